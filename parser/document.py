@@ -1,0 +1,237 @@
+"""Documents, sentences, tokens and words.
+
+A sentence keeps one list for each CoNLL-U column, so that parsing builds no object for a word.
+`Word` and `Token` are views of those lists, made on request. A missing value is ``None``.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+from wsd.sense import Sense
+
+Value = TypeVar("Value")
+
+MAX_SENTENCE_WORDS = 2000
+"""The longest given sentence that is parsed: arc scores grow with the square of the length."""
+
+
+class Range(NamedTuple):
+    """A multiword token, which stands for the words with ids `first` to `last`."""
+
+    first: int
+    last: int
+    form: str
+    misc: str | None = None
+
+
+class _Column(Generic[Value]):
+    """A word's cell in one of its sentence's lists."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, word: Word, owner: type) -> Value:
+        column: list[Value] = getattr(word.sentence, self._name)
+        return column[word.id - 1]
+
+    def __set__(self, word: Word, value: Value) -> None:
+        getattr(word.sentence, self._name)[word.id - 1] = value
+
+
+@dataclass(unsafe_hash=True, repr=False, slots=True)
+class Word:
+    """A syntactic word. Assigning to a column changes its sentence."""
+
+    sentence: Sentence
+    id: int
+
+    form = _Column[str]("forms")
+    lemma = _Column[str | None]("lemmas")
+    upos = _Column[str | None]("upos")
+    xpos = _Column[str | None]("xpos")
+    feats = _Column[str | None]("feats")
+    head = _Column[int | None]("heads")
+    deprel = _Column[str | None]("deprels")
+    deps = _Column[str | None]("deps")
+    misc = _Column[str | None]("misc")
+
+    @property
+    def start(self) -> int | None:
+        """Offset of the first character in the text, if the word came from text."""
+        return self.sentence.starts[self.id - 1] if self.sentence.starts else None
+
+    @property
+    def end(self) -> int | None:
+        return self.sentence.ends[self.id - 1] if self.sentence.ends else None
+
+    @property
+    def confidence(self) -> float | None:
+        """The calibrated probability that both head and relation are right."""
+        return self.sentence.confidences[self.id - 1] if self.sentence.confidences else None
+
+    @property
+    def parent(self) -> Word | None:
+        return Word(self.sentence, self.head) if self.head else None
+
+    @property
+    def children(self) -> list[Word]:
+        heads = enumerate(self.sentence.heads, start=1)
+        return [Word(self.sentence, child) for child, head in heads if head == self.id]
+
+    @property
+    def sense(self) -> Sense | None:
+        """The chosen sense, which MISC records."""
+        key = self.misc_value("Sense")
+        if key is None:
+            return None
+        ranked = (sense for sense in self._ranking() if sense.key == key)
+        return next(ranked, Sense(key, self.misc_value("Synset")))
+
+    @property
+    def senses(self) -> list[Sense]:
+        """Every candidate sense, the likeliest first."""
+        return self._ranking() or ([sense] if (sense := self.sense) else [])
+
+    @property
+    def subtag(self) -> str | None:
+        return self.misc_value("Subtag")
+
+    def misc_value(self, name: str) -> str | None:
+        """The value of the first MISC item called `name`."""
+        prefix = name + "="
+        items = (self.misc or "").split("|")
+        return next((item[len(prefix) :] for item in items if item.startswith(prefix)), None)
+
+    def _ranking(self) -> list[Sense]:
+        return self.sentence.rankings[self.id - 1] if self.sentence.rankings else []
+
+    def __repr__(self) -> str:
+        return f"Word({self.id}, {self.form!r}, {self.upos}, head={self.head}, {self.deprel})"
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A stretch of the text: one word, or several as in "don't"."""
+
+    form: str
+    words: list[Word]
+    misc: str | None
+
+    @property
+    def start(self) -> int | None:
+        return self.words[0].start
+
+    @property
+    def end(self) -> int | None:
+        return self.words[-1].end
+
+    @property
+    def space_after(self) -> bool:
+        return "SpaceAfter=No" not in (self.misc or "").split("|")
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Sentence:
+    """One sentence. Position ``i`` of each column belongs to the word with id ``i + 1``."""
+
+    forms: list[str]
+    lemmas: list[str | None]
+    upos: list[str | None]
+    xpos: list[str | None]
+    feats: list[str | None]
+    heads: list[int | None]
+    deprels: list[str | None]
+    deps: list[str | None]
+    misc: list[str | None]
+    comments: list[str] = field(default_factory=list)  # whole lines, with their "#"
+    ranges: list[Range] = field(default_factory=list)
+    starts: list[int] | None = None
+    ends: list[int] | None = None
+    confidences: list[float] | None = None
+    rankings: Sequence[list[Sense]] | None = None
+    source: str | None = None
+    line: int | None = None  # of the sentence's first line in `source`
+
+    @classmethod
+    def from_forms(cls, forms: Sequence[str]) -> Sentence:
+        """A sentence that has its words and no analysis."""
+        blank = [None] * len(forms)
+        return cls(
+            list(forms),
+            [*blank],
+            [*blank],
+            [*blank],
+            [*blank],
+            [*blank],
+            [*blank],
+            [*blank],
+            [*blank],
+        )
+
+    @property
+    def words(self) -> list[Word]:
+        return [Word(self, word_id) for word_id in range(1, len(self.forms) + 1)]
+
+    @property
+    def tokens(self) -> list[Token]:
+        words, ranges = self.words, {span.first: span for span in self.ranges}
+        tokens, index = [], 0
+        while index < len(words):
+            word = words[index]
+            span = ranges.get(word.id) or Range(word.id, word.id, word.form, word.misc)
+            tokens.append(Token(span.form, words[index : span.last], span.misc))
+            index = span.last
+        return tokens
+
+    @property
+    def sent_id(self) -> str | None:
+        return self.comment("sent_id")
+
+    @property
+    def text(self) -> str:
+        """The ``# text`` comment, or else the text that the tokens spell."""
+        return self.comment("text") or "".join(
+            token.form + " " * token.space_after for token in self.tokens
+        ).rstrip(" ")
+
+    def comment(self, name: str) -> str | None:
+        """The value of the first ``# name = value`` comment."""
+        for comment in self.comments:
+            key, equals, value = comment[1:].partition("=")
+            if equals and key.strip() == name:
+                return value.strip()
+        return None
+
+    def line_of(self, word_id: int) -> int | None:
+        """The line of `source` that holds a word."""
+        if self.line is None:
+            return None
+        ranges = sum(span.first <= word_id for span in self.ranges)
+        return self.line + len(self.comments) + ranges + word_id - 1
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def __repr__(self) -> str:
+        return f"Sentence({self.text!r})"
+
+
+@dataclass(eq=False, slots=True)
+class Document:
+    """Sentences in order, and the text that their offsets point into, if there was one."""
+
+    sentences: list[Sentence]
+    text: str | None = None
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return iter(self.sentences)
+
+    def __len__(self) -> int:
+        return len(self.sentences)
