@@ -25,6 +25,21 @@ class Range(NamedTuple):
     last: int
     form: str
     misc: str | None = None
+    other: tuple[tuple[str, str], ...] = ()  # (column, cell) for any further cell that is not "_"
+
+
+class EmptyNode(NamedTuple):
+    """A row such as ``5.1`` of the enhanced graph, which follows the word with id `after`."""
+
+    after: int
+    row: str
+
+
+class PlusColumns(NamedTuple):
+    """A CoNLL-U Plus layout: all column names in order, and the cells of the user's own."""
+
+    names: tuple[str, ...]
+    cells: dict[str, list[str]]
 
 
 class _Column(Generic[Value]):
@@ -154,6 +169,8 @@ class Sentence:
     rankings: Sequence[list[Sense]] | None = None
     source: str | None = None
     line: int | None = None  # of the sentence's first line in `source`
+    empty_nodes: Sequence[EmptyNode] = ()
+    plus: PlusColumns | None = None
 
     @classmethod
     def from_forms(cls, forms: Sequence[str]) -> Sentence:
@@ -210,7 +227,13 @@ class Sentence:
         if self.line is None:
             return None
         ranges = sum(span.first <= word_id for span in self.ranges)
-        return self.line + len(self.comments) + ranges + word_id - 1
+        empty_nodes = sum(node.after < word_id for node in self.empty_nodes)
+        return self.line + len(self.comments) + ranges + empty_nodes + word_id - 1
+
+    def to_conllu(self) -> str:
+        from parser.formats.conllu import format_conllu
+
+        return format_conllu([self])
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -229,6 +252,11 @@ class Document:
     @property
     def words(self) -> list[Word]:
         return [word for sentence in self.sentences for word in sentence.words]
+
+    def to_conllu(self) -> str:
+        from parser.formats.conllu import format_conllu
+
+        return format_conllu(self.sentences)
 
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self.sentences)

@@ -1,0 +1,114 @@
+"""Open the user's files, tell CoNLL-U from text, and give their sentences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from parser.document import Sentence
+from parser.formats.conllu import check_tree, cut_conllu, parse_piece
+from parser.formats.files import FilePath, read_blocks, source_name
+
+if TYPE_CHECKING:
+    from parser.pipeline import Pipeline
+
+CONLLU_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt")
+
+_LOOKAHEAD_CHARACTERS = 1 << 20
+_FIRST_ROW = re.compile(r"(?<![^\r\n])[^\S\r\n]*+([^#\s][^\r\n]*+)([\r\n]?)")
+_ROW_ID = re.compile(r"[0-9]+([-.][0-9]+)?\s")
+_TREEBANK_COMMENT = re.compile(r"(?<![^\r\n])#\s*(sent_id|text|global\.columns)\s*=")
+
+
+class Source(NamedTuple):
+    """An open input: its name, its kind (conllu, text, lines or tokens) and its text."""
+
+    name: str
+    kind: str
+    blocks: Iterator[str]
+
+
+def open_source(path: FilePath | None, input: str | None, encoding: str | None) -> Source:
+    """Unless `input` names the kind, CoNLL-U is known by its extension or its first row."""
+    name, blocks = source_name(path), read_blocks(path, encoding)
+    if input:
+        return Source(name, input, blocks)
+    if Path(name.lower().removesuffix(".gz")).suffix in CONLLU_SUFFIXES:
+        return Source(name, "conllu", blocks)
+    head = ""
+    for block in blocks:
+        head += block
+        row = _FIRST_ROW.search(head)
+        if (row and row[2]) or len(head) > _LOOKAHEAD_CHARACTERS:
+            break
+    return Source(name, "conllu" if _begins_treebank(head) else "text", chain([head], blocks))
+
+
+def _begins_treebank(head: str) -> bool:
+    """A damaged first row counts too: an error serves better than a table parsed as prose."""
+    row = _FIRST_ROW.search(head)
+    if not row or not _ROW_ID.match(row[1]):
+        return False
+    fields = row[1].split()
+    return (
+        row[1].count("\t") >= 7
+        or (len(fields) >= 8 and "_" in fields)
+        or _TREEBANK_COMMENT.search(head, 0, row.start()) is not None
+    )
+
+
+def read_sentences(
+    paths: Sequence[FilePath],
+    *,
+    input: str | None = None,
+    encoding: str | None = None,
+    pipeline: Callable[[], Pipeline],
+) -> Iterator[Sentence]:
+    """The sentences of every file, or of standard input. Only text calls for the `pipeline`."""
+    load, n_segmented = cache(pipeline), 0
+    for path in paths or ["-"]:
+        name, kind, blocks = open_source(path, input, encoding)
+        if kind == "conllu":
+            for piece in cut_conllu(blocks, name):
+                yield from parse_piece(piece)
+            continue
+        model = load()
+        for sentence in model.segmenter.segment(
+            blocks, input=kind, lexicon=model.lexicon, source=name
+        ):
+            n_segmented += 1
+            set_sent_id(sentence, str(n_segmented))
+            yield sentence
+
+
+def analysed_sentences(
+    paths: Sequence[FilePath],
+    *,
+    input: str | None = None,
+    encoding: str | None = None,
+    pipeline: Callable[[], Pipeline],
+) -> Iterator[Sentence]:
+    """Like `read_sentences`, but each has a tree: its own if it came with one, else a new one."""
+    load = cache(pipeline)
+    sentences = read_sentences(paths, input=input, encoding=encoding, pipeline=load)
+    for needs_tree, run in groupby(sentences, lambda sentence: None in sentence.heads):
+        analyse = load().annotate_stream if needs_tree else _checked
+        yield from analyse(run)
+
+
+def _checked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    for sentence in sentences:
+        check_tree(sentence)
+        yield sentence
+
+
+def set_sent_id(sentence: Sentence, sent_id: str) -> None:
+    """Renumber a segmented sentence, so that ids stay unique across files."""
+    sentence.comments = [
+        f"# sent_id = {sent_id}" if comment.startswith("# sent_id = ") else comment
+        for comment in sentence.comments
+    ]
