@@ -1,0 +1,1 @@
+"""Glue between sentences and the `wsd` package."""
