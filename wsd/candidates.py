@@ -118,7 +118,7 @@ class _Finder:
 
     def _reading(self, form: str, lemma: str | None, upos: str | None) -> _Reading:
         form = spell(form).replace("’", "'")
-        guesses = _guesses(form, spell(lemma or form), upos)
+        guesses = spellings(form, spell(lemma or form), upos)
         found = ((guess, entry) for guess in guesses if (entry := self._entry(guess, upos)) >= 0)
         lemma, entry = next(found, (spell(lemma or form), -1))
         expressions = self.expressions(lemma)
@@ -156,7 +156,7 @@ class _Finder:
 _finder = lru_cache(maxsize=4)(_Finder)
 
 
-def _guesses(form: str, lemma: str, upos: str | None) -> Iterator[str]:
+def spellings(form: str, lemma: str, upos: str | None) -> Iterator[str]:
     """Spellings under which the inventory may list a word, the likeliest first."""
     yield lemma
     if form != lemma:
@@ -165,7 +165,7 @@ def _guesses(form: str, lemma: str, upos: str | None) -> Iterator[str]:
         yield lemma.replace("-", "_")
         yield lemma.replace("-", "")
     for ending, replacement in _ENDINGS.get(upos or "", ()):
-        if form.endswith(ending) and len(stem := form[: -len(ending)]) > 2:
+        if form.endswith(ending) and len(stem := form[: -len(ending)]) > 1:
             yield stem + replacement
             if not replacement and stem[-1] == stem[-2]:
                 yield stem[:-1]
