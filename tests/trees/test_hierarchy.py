@@ -1,0 +1,143 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from parser.trees.arrays import are_trees
+from parser.trees.components import CORE, NON_CORE
+from parser.trees.decoding import constrain, decode
+from parser.trees.hierarchy import decode_components, decode_with_evidence, parse_folded
+from parser.trees.spans import recognise
+
+
+def logits_for(n_words, *, non_core=(), core=()):
+    logits = np.full((1, 2, n_words, n_words), -20, np.float32)
+    for recogniser, spans in enumerate((non_core, core)):
+        for first, last, logit in spans:
+            logits[0, recogniser, first, last] = logit
+    return logits
+
+
+def cross(one, other):
+    (a, b), (c, d) = sorted((one, other))
+    return a < c <= b < d
+
+
+def best_worth(worths):
+    subsets = (subset for size in range(len(worths) + 1) for subset in combinations(worths, size))
+    return max(
+        sum(worths[span] for span in subset)
+        for subset in subsets
+        if not any(cross(*pair) for pair in combinations(subset, 2))
+    )
+
+
+def is_subtree(heads, first, last):
+    """One arc leaves the span, and only the word that it leaves from has dependents outside."""
+    inside = range(first + 1, last + 2)
+    tops = {word for word in inside if heads[word - 1] not in inside}
+    entered = {head for word, head in enumerate(heads, 1) if word not in inside and head in inside}
+    return len(tops) == 1 and entered <= tops
+
+
+@pytest.fixture
+def telescope():
+    """ "I saw men with telescopes", where the arcs lean to "saw ... with telescopes"."""
+    scores = np.full((1, 5, 6), -9, np.float32)
+    scores[0, range(5), [2, 0, 2, 5, 2]] = -0.1
+    scores[0, 4, 3] = -0.6
+    return scores
+
+
+@pytest.mark.parametrize("decoder", [decode_components, decode_with_evidence])
+def test_forcing_a_span_changes_the_tree(telescope, decoder):
+    assert decode(telescope).tolist() == [[2, 0, 2, 5, 2]]
+    phrase = [(3, 4, 20)]
+    assert decoder(telescope, logits_for(5, non_core=phrase)).tolist() == [[2, 0, 2, 5, 2]]
+    forced = logits_for(5, non_core=phrase, core=[(2, 4, 20)])
+    assert decoder(telescope, forced).tolist() == [[2, 0, 2, 5, 3]]
+
+
+def test_a_doubtful_span_is_not_folded(telescope):
+    logits = logits_for(5, core=[(2, 4, 1)])
+    assert decode_components(telescope, logits, threshold=0).tolist() == [[2, 0, 2, 5, 3]]
+    assert decode_components(telescope, logits, threshold=2).tolist() == [[2, 0, 2, 5, 2]]
+
+
+def test_sure_arcs_outweigh_soft_evidence(telescope):
+    telescope[0, 4, 3] = -8
+    logits = logits_for(5, core=[(2, 4, 20)])
+    assert decode_with_evidence(telescope, logits, weight=1).tolist() == [[2, 0, 2, 5, 2]]
+
+
+def test_a_given_head_outranks_only_the_span_in_its_way():
+    scores = np.full((1, 6, 7), -9, np.float32)
+    scores[0, range(6), [3, 3, 0, 3, 3, 3]] = 0
+    scores[0, 0, 2] = scores[0, 5, 5] = -1
+    logits = logits_for(6, core=[(0, 1, 20), (4, 5, 20)])
+    assert decode_components(scores, logits).tolist() == [[2, 3, 0, 3, 3, 5]]
+    constrain(scores[0], [None, None, None, None, 3, 3])
+    assert decode_components(scores, logits).tolist() == [[2, 3, 0, 3, 3, 3]]
+
+
+def test_non_core_spans_come_first():
+    logits = logits_for(6, non_core=[(2, 4, 1)], core=[(0, 2, 9), (2, 4, 9), (3, 4, 1), (1, 5, 1)])
+    assert recognise(logits) == [{(2, 4): NON_CORE, (3, 4): CORE, (1, 5): CORE}]
+
+
+def test_two_spans_together_beat_a_better_rival():
+    logits = logits_for(4, core=[(0, 1, 2), (1, 2, 3), (2, 3, 2), (3, 0, 9)])
+    assert recognise(logits) == [{(0, 1): CORE, (2, 3): CORE}]
+
+
+def test_the_chart_agrees_with_enumeration():
+    batch = np.random.default_rng(0).normal(-0.6, 1, (60, 2, 6, 6)).astype(np.float32)
+    for logits, found in zip(batch, recognise(batch), strict=True):
+        assert not any(cross(*pair) for pair in combinations(found, 2))
+        taken = []
+        for table, kind in zip(logits, (NON_CORE, CORE), strict=True):
+            worths = {
+                span: float(logit)
+                for span, logit in np.ndenumerate(np.triu(table))
+                if logit > 0 and not any(span == other or cross(span, other) for other in taken)
+            }
+            taken = [span for span in found if found[span] == kind]
+            assert sum(worths[span] for span in taken) == pytest.approx(best_worth(worths))
+
+
+@pytest.mark.parametrize("n_words", [1, 2, 3, 7, 20])
+def test_every_recognised_span_becomes_a_subtree(n_words):
+    rng = np.random.default_rng(n_words)
+    scores = rng.normal(size=(30, n_words, 1 + n_words)).astype(np.float32)
+    logits = rng.normal(-1, 1, (30, 2, n_words, n_words)).astype(np.float32)
+    before = scores.copy()
+    trees = decode_components(scores, logits, threshold=0)
+    assert are_trees(trees).all()
+    assert np.array_equal(scores, before)
+    for heads, spans in zip(trees.tolist(), recognise(logits), strict=True):
+        assert all(is_subtree(heads, *span) for span in spans)
+
+
+@pytest.mark.parametrize("decoder", [decode_components, decode_with_evidence])
+def test_given_heads_survive_any_spans(decoder):
+    rng = np.random.default_rng(1)
+    trees = decode(rng.normal(size=(200, 9, 10)).astype(np.float32))
+    known = rng.random(trees.shape) < rng.random((200, 1))
+    scores = rng.normal(size=(200, 9, 10)).astype(np.float32)
+    for arcs, given in zip(scores, np.where(known, trees, None), strict=True):
+        constrain(arcs, given)
+    heads = decoder(scores, rng.normal(0, 3, (200, 2, 9, 9)).astype(np.float32))
+    assert are_trees(heads).all()
+    assert np.array_equal(heads[known], trees[known])
+
+
+def test_with_no_span_the_frame_is_the_whole_sentence():
+    scores = np.random.default_rng(2).normal(size=(20, 11, 12)).astype(np.float32)
+    assert [parse_folded(arcs, []) for arcs in scores] == decode(scores).tolist()
+
+
+def test_a_long_sentence_with_an_untrained_recogniser():
+    rng = np.random.default_rng(3)
+    scores = rng.normal(size=(1, 400, 401)).astype(np.float32)
+    logits = rng.normal(size=(1, 2, 400, 400)).astype(np.float32)
+    assert are_trees(decode_components(scores, logits, threshold=0)).all()
