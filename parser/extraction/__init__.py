@@ -1,0 +1,1 @@
+"""Subject-predicate-object triples, read off the tree."""

@@ -1,0 +1,1 @@
+"""Dependency patterns in Semgrex syntax: parsing, matching and writing matches."""
