@@ -1,0 +1,37 @@
+"""Find URLs, mail addresses, @names and #tags, which stay whole whatever the model thinks."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+# A cheap first look. `re` skips to such characters many times faster than `regex` tries a match.
+_SIGN = re.compile(r"[:@#.](?:(?<=[@#])|(?<=:)//|(?<=[wW]{3}\.))")
+
+_ALPHANUMERIC = r"[[\p{L}\p{M}\p{N}]--[\p{lb=ID}\p{lb=CJ}\p{lb=SA}]]"
+_PLAIN = rf"[{_ALPHANUMERIC}_/=&%#@+~$|\\^\-]"
+_STOP = r"[.,;:!?*'’]"
+_NESTED = rf"\([{_PLAIN}{_STOP}]*+\)|\[[{_PLAIN}{_STOP}]*+\]"
+_PATH = r"(?<=[/=])[\p{L}\p{M}\p{N}]++"  # a part of a path may be in any script
+_LOCAL = rf"[{_ALPHANUMERIC}_.%+\-]"
+_ADDRESS = regex.compile(
+    rf"""(?V1x)
+    (?<![a-zA-Z0-9]) (?:[a-zA-Z][a-zA-Z0-9]{{1,15}}://|[wW]{{3}}\.(?=\w))
+        (?:{_PATH}|{_STOP}*+(?:{_PLAIN}|{_NESTED}))++
+    | (?<!{_ALPHANUMERIC}) (?:mailto:)? {_ALPHANUMERIC}(?:{_LOCAL}|['’](?=\w)){{0,63}}+
+        @[{_ALPHANUMERIC}\-]++(?:\.[{_ALPHANUMERIC}\-]++)++
+    | (?<![\w@\#&]) [@\#](?=[\p{{L}}_])[{_ALPHANUMERIC}_]{{2,}}+(?!\.\w)
+    """
+)
+
+
+def find_addresses(text: str) -> Iterator[tuple[int, int]]:
+    """Their offsets, in order. The only white space in `text` is the plain space."""
+    end = 0
+    while sign := _SIGN.search(text, end):
+        start = text.rfind(" ", end, sign.start()) + 1
+        end = text.find(" ", sign.start())
+        if end < 0:
+            end = len(text)
+        for match in _ADDRESS.finditer(text, start, end):
+            yield match.span()
