@@ -8,9 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from wsd.sense import Sense
+
+if TYPE_CHECKING:
+    from parser.components import Component
+    from parser.extraction.triples import Triple
+    from parser.search.matching import Match
 
 Value = TypeVar("Value")
 
@@ -230,10 +235,48 @@ class Sentence:
         empty_nodes = sum(node.after < word_id for node in self.empty_nodes)
         return self.line + len(self.comments) + ranges + empty_nodes + word_id - 1
 
-    def to_conllu(self) -> str:
-        from parser.formats.conllu import format_conllu
+    @property
+    def components(self) -> list[Component]:
+        """The outermost arguments, modifiers and clauses, each with those nested in it."""
+        from parser.components import components_of
 
-        return format_conllu([self])
+        return components_of(self)
+
+    @property
+    def frame(self) -> list[Word]:
+        """The words that remain when each component is reduced to its head."""
+        from parser.components import frame_of
+
+        return frame_of(self)
+
+    def triples(self) -> list[Triple]:
+        from parser.extraction.triples import triples_of
+
+        return triples_of(self)
+
+    def to_conllu(self) -> str:
+        return Document([self]).to_conllu()
+
+    def to_token_list(self) -> Any:
+        """A `conllu.TokenList`."""
+        from parser.formats.conversions import to_token_list
+
+        return to_token_list(self)
+
+    def to_dependency_graph(self) -> Any:
+        """An `nltk.DependencyGraph`."""
+        from parser.formats.conversions import to_dependency_graph
+
+        return to_dependency_graph(self)
+
+    def to_tree(self) -> Any:
+        """An `nltk.Tree`."""
+        from parser.formats.conversions import to_tree
+
+        return to_tree(self)
+
+    def _repr_html_(self) -> str:
+        return Document([self])._repr_html_()
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -257,6 +300,23 @@ class Document:
         from parser.formats.conllu import format_conllu
 
         return format_conllu(self.sentences)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A flat record for each word, ready for `pandas.DataFrame`."""
+        from parser.formats.conversions import to_records
+
+        return to_records(self.sentences)
+
+    def search(self, pattern: str) -> list[Match]:
+        """Every match of a dependency pattern such as ``{lemma:open} >obj {}=thing``."""
+        from parser.search.matching import search
+
+        return list(search(pattern, self.sentences))
+
+    def _repr_html_(self) -> str:
+        from parser.views.html import render_fragment
+
+        return render_fragment(self.sentences)
 
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self.sentences)

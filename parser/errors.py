@@ -23,3 +23,7 @@ class ModelError(TreesenseError):
 
 class MissingExtraError(TreesenseError, ImportError):
     """A feature whose optional dependencies are not installed."""
+
+
+class WorkerError(TreesenseError):
+    """Workers that died, or a cluster that cannot be used."""

@@ -13,7 +13,7 @@ from parser.formats.rows import COLUMNS, format_rows, parse_rows
 MAX_SENTENCE_CHARACTERS = 10_000_000
 """How much is read in search of a blank line."""
 
-_HEADER = re.compile(r"#[ \t]*global\.columns[ \t]*=(.*)")
+_HEADER = re.compile(r"\ufeff?#[ \t]*global\.columns[ \t]*=(.*)")
 _ROW_WITH_TRAILING_SPACE = re.compile(r"^(?!#).*[ \t]$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"^[^#\s].*\n[ \t]*\n", re.MULTILINE)
 
@@ -59,7 +59,7 @@ def cut_conllu(blocks: Iterable[str], source: str | None, size: int = 1 << 16) -
             piece = Piece(text[start : end.end()], source, line, columns)
             yield piece
             line += piece.text.count("\n")
-            if "global.columns" in piece.text:
+            if declares_columns(piece):
                 columns = _last_columns(piece)
             start, searched = end.end(), end.end() + size
         text = text[start:]
@@ -107,6 +107,11 @@ def parse_piece(piece: Piece) -> list[Sentence]:
     return sentences
 
 
+def declares_columns(piece: Piece) -> bool:
+    """Whether the piece holds the header of CoNLL-U Plus."""
+    return "global.columns" in piece.text and any(map(_HEADER.match, piece.text.split("\n")))
+
+
 def _missing(columns: tuple[str, ...]) -> list[str]:
     return [name for name in COLUMNS if name not in columns]
 
@@ -123,7 +128,7 @@ def _declared_columns(header: re.Match[str], source: str | None, line: int) -> t
 def _last_columns(piece: Piece) -> tuple[str, ...]:
     columns = piece.columns
     for line, text in enumerate(piece.text.split("\n"), start=piece.line):
-        if header := _HEADER.match(text.removeprefix("\ufeff")):
+        if header := _HEADER.match(text):
             columns = _declared_columns(header, piece.source, line)
     return columns
 

@@ -3,13 +3,14 @@
 import codecs
 import errno
 import gzip
+import hashlib
 import io
 import os
 import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO, cast
 
@@ -33,6 +34,11 @@ def source_name(path: FilePath | None) -> str:
 
 def is_gzip(path: FilePath) -> bool:
     return Path(path).suffix.lower() == ".gz"
+
+
+def file_digest(path: FilePath) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_blocks(path: FilePath | None, encoding: str | None = None) -> Iterator[str]:
@@ -70,16 +76,16 @@ def read_blocks(path: FilePath | None, encoding: str | None = None) -> Iterator[
 
 def _read_bytes(path: FilePath | None) -> Iterator[bytes]:
     """Blocks as they arrive, then an empty one."""
-    with (
-        nullcontext(cast(io.BufferedReader, sys.stdin.buffer))
-        if path is None or is_standard_stream(path)
-        else gzip.open(path)
-        if is_gzip(path)
-        else Path(path).open("rb")
-    ) as file:
+    with _open_binary(path) as file:
         while data := file.read1(BLOCK_BYTES):
             yield data
     yield b""
+
+
+def _open_binary(path: FilePath | None) -> AbstractContextManager[io.BufferedIOBase]:
+    if path is None or is_standard_stream(path):
+        return nullcontext(cast(io.BufferedIOBase, sys.stdin.buffer))
+    return gzip.open(path) if is_gzip(path) else Path(path).open("rb")
 
 
 @contextmanager

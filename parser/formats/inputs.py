@@ -5,18 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, groupby
+from itertools import chain, count, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from parser.document import Sentence
-from parser.formats.conllu import check_tree, cut_conllu, parse_piece
+from parser.formats.conllu import Piece, check_tree, cut_conllu, parse_piece
 from parser.formats.files import FilePath, read_blocks, source_name
 
 if TYPE_CHECKING:
     from parser.pipeline import Pipeline
+    from parser.text.passages import Passage
 
 CONLLU_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt")
+
+# Each is 15,000 to 30,000 words: enough to fill the network's batches.
+TEXT_PIECE_CHARACTERS = 150_000
+CONLLU_PIECE_CHARACTERS = 1_000_000
 
 _LOOKAHEAD_CHARACTERS = 1 << 20
 _FIRST_ROW = re.compile(r"(?<![^\r\n])[^\S\r\n]*+([^#\s][^\r\n]*+)([\r\n]?)")
@@ -30,6 +35,15 @@ class Source(NamedTuple):
     name: str
     kind: str
     blocks: Iterator[str]
+
+
+class TextPiece(NamedTuple):
+    """Whole paragraphs or lines of a text, of the kind text, lines or tokens."""
+
+    passages: list[Passage]
+    kind: str
+    source: str
+    opens_document: bool
 
 
 def open_source(path: FilePath | None, input: str | None, encoding: str | None) -> Source:
@@ -61,6 +75,39 @@ def _begins_treebank(head: str) -> bool:
     )
 
 
+def read_pieces(
+    paths: Sequence[FilePath], *, input: str | None = None, encoding: str | None = None
+) -> Iterator[Piece | TextPiece]:
+    """Every file, or standard input, in pieces that can be parsed apart. This needs no model."""
+    for path in paths or ["-"]:
+        name, kind, blocks = open_source(path, input, encoding)
+        if kind == "conllu":
+            yield from cut_conllu(blocks, name, CONLLU_PIECE_CHARACTERS)
+            continue
+        from parser.text.passages import batches, read_passages
+
+        passages = read_passages(blocks, kind, name)
+        for index, batch in enumerate(batches(passages, TEXT_PIECE_CHARACTERS)):
+            yield TextPiece(batch, kind, name, opens_document=index == 0 and len(paths) > 1)
+
+
+def sentences_of(
+    piece: Piece | TextPiece, pipeline: Callable[[], Pipeline], sent_ids: Callable[[], object]
+) -> list[Sentence]:
+    """Read or segment a piece. Only text calls for the `pipeline` and for `sent_ids`."""
+    if isinstance(piece, Piece):
+        return parse_piece(piece)
+    model = pipeline()
+    sentences = model.segmenter.segment_passages(
+        piece.passages, input=piece.kind, lexicon=model.lexicon, source=piece.source
+    )
+    for sentence in sentences:
+        sentence.comments.insert(-1, f"# sent_id = {sent_ids()}")
+    if piece.opens_document and sentences:
+        sentences[0].comments.insert(0, f"# newdoc id = {'_'.join(piece.source.split())}")
+    return sentences
+
+
 def read_sentences(
     paths: Sequence[FilePath],
     *,
@@ -68,21 +115,10 @@ def read_sentences(
     encoding: str | None = None,
     pipeline: Callable[[], Pipeline],
 ) -> Iterator[Sentence]:
-    """The sentences of every file, or of standard input. Only text calls for the `pipeline`."""
-    load, n_segmented = cache(pipeline), 0
-    for path in paths or ["-"]:
-        name, kind, blocks = open_source(path, input, encoding)
-        if kind == "conllu":
-            for piece in cut_conllu(blocks, name):
-                yield from parse_piece(piece)
-            continue
-        model = load()
-        for sentence in model.segmenter.segment(
-            blocks, input=kind, lexicon=model.lexicon, source=name
-        ):
-            n_segmented += 1
-            set_sent_id(sentence, str(n_segmented))
-            yield sentence
+    """The sentences of every file, or of standard input. Those of text are numbered throughout."""
+    load, numbers = cache(pipeline), count(1)
+    for piece in read_pieces(paths, input=input, encoding=encoding):
+        yield from sentences_of(piece, load, numbers.__next__)
 
 
 def analysed_sentences(
@@ -104,11 +140,3 @@ def _checked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     for sentence in sentences:
         check_tree(sentence)
         yield sentence
-
-
-def set_sent_id(sentence: Sentence, sent_id: str) -> None:
-    """Renumber a segmented sentence, so that ids stay unique across files."""
-    sentence.comments = [
-        f"# sent_id = {sent_id}" if comment.startswith("# sent_id = ") else comment
-        for comment in sentence.comments
-    ]

@@ -11,7 +11,9 @@ from functools import lru_cache
 from parser.document import MAX_SENTENCE_WORDS, EmptyNode, PlusColumns, Range, Sentence
 from parser.errors import InputError
 
-COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+COLUMNS: tuple[str, ...] = (
+    "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC",
+)  # fmt: skip
 
 _NUMBERS = [str(number) for number in range(MAX_SENTENCE_WORDS + 1)]
 _HEAD_OF: dict[str, int | None] = {"_": None} | {text: n for n, text in enumerate(_NUMBERS)}
