@@ -18,7 +18,6 @@ from wsd.corpora import CorpusSentence, Instance, read_corpus
 
 if TYPE_CHECKING:
     from parser.pipeline import Pipeline
-    from parser.text.segmenter import Segmenter
 
 _SENSE_ITEMS = ("Sense=", "Synset=", "Subtag=")
 _TREEBANK_ESCAPES = {
@@ -40,12 +39,13 @@ class Target(NamedTuple):
 
 
 def segment_corpus(
-    corpus: Sequence[CorpusSentence], segmenter: Segmenter, source: Path, *, raw: bool = False
+    corpus: Sequence[CorpusSentence], pipeline: Pipeline, source: Path, *, raw: bool = False
 ) -> tuple[list[Sentence], list[Target]]:
     """The corpus in UD words. With `raw`, the segmenter finds the ends of sentences too."""
     text, spans = _running_text(corpus, " " if raw else "\n")
+    input = "text" if raw else "lines"
     try:
-        sentences = list(segmenter.segment([text], input="text" if raw else "lines"))
+        sentences = list(pipeline.segmenter.segment([text], input=input, lexicon=pipeline.lexicon))
     except InputError as error:
         line = corpus[error.line - 1].line if error.line and not raw else None
         cause = error.cause.replace("the line", "the sentence").partition("; use --input")[0]
@@ -73,7 +73,7 @@ def place_instances(targets: Sequence[Target]) -> list[Word]:
 def labelled_sentences(xml_path: Path, key_path: Path, pipeline: Pipeline) -> list[Sentence]:
     """A corpus parsed by `pipeline`, whose only senses are the first right key of each instance."""
     corpus = read_corpus(xml_path, key_path)
-    sentences, targets = segment_corpus(corpus, pipeline.segmenter, xml_path)
+    sentences, targets = segment_corpus(corpus, pipeline, xml_path)
     sentences = list(pipeline.annotate_stream(sentences))
     for sentence in sentences:
         sentence.rankings = None
