@@ -9,10 +9,11 @@ from itertools import pairwise
 from typing import Literal
 
 from parser.document import Sentence, Word
+from parser.misc import replace_items
 from parser.trees.components import CORE, kind_of, subtrees
 
-MISC_ITEMS = ("Component=", "InFrame=")
-"""How the MISC items that `mark_components` owns begin."""
+MISC_ITEMS = ("Component", "InFrame")
+"""The names of the MISC items that `mark_components` owns."""
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -104,17 +105,17 @@ def mark_components(sentence: Sentence) -> None:
 
     Earlier marks are replaced, and all other MISC items stay as they are.
     """
-    items = [
-        [item for item in misc.split("|") if not item.startswith(MISC_ITEMS)] if misc else []
-        for misc in sentence.misc
-    ]
+    items: list[list[str]] = [[] for _ in sentence.forms]
     outermost = components_of(sentence)
     for component in walk(outermost):
         runs = (f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in component.runs)
         items[component.head.id - 1].append(f"Component={component.kind}:{','.join(runs)}")
     for word in _fold(sentence.words, outermost):
         items[word.id - 1].append("InFrame=Yes")
-    sentence.misc[:] = ["|".join(cell) or None for cell in items]
+    sentence.misc = [
+        replace_items(misc, MISC_ITEMS, "|".join(ours) or None)
+        for misc, ours in zip(sentence.misc, items, strict=True)
+    ]
 
 
 def _runs(members: int) -> list[range]:

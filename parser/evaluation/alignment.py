@@ -73,6 +73,10 @@ class Corpus:
     def sentence_spans(self) -> set[tuple[int, int]]:
         return set(pairwise(self.ends[bound - 1] if bound else 0 for bound in self.bounds))
 
+    def word_at(self, offset: int) -> int:
+        """The first word that reaches past an offset, or else the last word."""
+        return min(bisect_right(self.ends, offset), len(self) - 1)
+
     def sentence_index(self, word: int) -> int:
         return bisect_right(self.bounds, word) - 1
 
@@ -95,7 +99,7 @@ def _place(corpus: Corpus, offset: int) -> tuple[str, str | None, int | None]:
     """What a corpus has at an offset of its text, and the file and line."""
     if not corpus.forms:
         return "is empty", None, None
-    word = min(bisect_right(corpus.ends, offset), len(corpus) - 1)
+    word = corpus.word_at(offset)
     index = corpus.sentence_index(word)
     sentence = corpus.sentences[index]
     excerpt = " ".join(corpus.forms[word : word + 5])[:60]

@@ -5,11 +5,12 @@ This module does without numpy, whose import would take longer than scoring a te
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, pairwise
 from operator import and_
 
 from parser.document import Sentence, Word
@@ -119,6 +120,15 @@ class Comparison:
         if (senses := self._senses()).gold:
             measures["Senses"] = senses
         return Scores(measures, self._by_relation())
+
+    def per_sentence(self, right: list[bool]) -> list[int]:
+        """How many words are right in each gold sentence."""
+        return [sum(right[start:stop]) for start, stop in pairwise(self.gold.bounds)]
+
+    def system_bounds(self) -> list[int]:
+        """Where the gold sentences begin among the system's words, and where the last one ends."""
+        starts = (self.gold.starts[bound] for bound in self.gold.bounds[:-1])
+        return [*(bisect_left(self.system.starts, start) for start in starts), len(self.system)]
 
     def _agree(self, gold: Sequence[object], system: Sequence[object]) -> list[bool]:
         pairs = zip(gold, self.partners, strict=True)
