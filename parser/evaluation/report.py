@@ -73,7 +73,7 @@ def _confusions(comparison: Comparison) -> str:
 def _conditions(counts: NDArray[np.int64]) -> str:
     rates = []
     for axis, name in enumerate(analysis.CONDITIONS[1:], start=1):
-        without, having = (counts.take(value, axis) for value in (0, 1))
+        without, having = np.moveaxis(counts, axis, 0)
         rates.append((name, int(having.sum()), _error_rate(having), _error_rate(without)))
     entropy = maxent.entropies(counts)
     shares = maxent.shares(entropy)
@@ -108,7 +108,8 @@ def _worst(comparison: Comparison) -> str:
             f"<h3>Gold</h3><div>{render_svg(sentence, wrong=wrong, components=False)}</div>\n"
             f"<h3>System</h3><div>{system}</div></div></figure>"
         )
-    note = "Red arcs are those that the other tree lacks." if figures else "There are no errors."
+    legend = "The other tree lacks the red arcs. A dashed arc is right, but the model doubted it."
+    note = legend if figures else "There are no errors."
     return _section("Worst sentences", f"<p>{note}</p>", *figures)
 
 

@@ -31,19 +31,19 @@ def decode_components(
 
 
 def _parse_around_forbidden_arcs(scores: Floats, spans: Collection[Span]) -> list[int]:
-    """Give up spans, those nearest the trouble first, until the tree has only allowed arcs."""
+    """While a word cannot get an allowed head, give up the spans that part it from its best."""
     while True:
         heads = parse_folded(scores, spans)
         stuck = [word for word, head in enumerate(heads) if scores.item(word, head) == -np.inf]
         if not stuck or not spans:
             return heads
-        ends = np.array(stuck), scores[stuck].argmax(1) - 1  # of the arcs that were wanted
-        apart = [
+        wanted = list(zip(stuck, (scores[stuck].argmax(1) - 1).tolist(), strict=True))
+        harmless = [
             (first, last)
             for first, last in spans
-            if np.array_equal(*((first <= end) & (end <= last) for end in ends))
+            if all((first <= word <= last) == (first <= head <= last) for word, head in wanted)
         ]
-        spans = apart if len(apart) < len(spans) else []
+        spans = harmless if len(harmless) < len(spans) else []
 
 
 def parse_folded(scores: Floats, spans: Collection[Span]) -> list[int]:

@@ -20,13 +20,7 @@ def recognise(span_logits: Floats, threshold: float = 0.0) -> list[dict[Span, in
     A span is worth what its logit exceeds `threshold` by. First comes the best set of non-core
     spans, then the best set of core spans that fits in with it.
     """
-    batch, _, n_words, _ = span_logits.shape
-    above = np.flatnonzero((span_logits > threshold) & np.tri(n_words, dtype=bool).T)
-    worths = (span_logits.flat[above] - threshold).tolist()
-    candidates: list[dict[Span, float]] = [{} for _ in range(2 * batch)]
-    for place, worth in zip(above.tolist(), worths, strict=True):
-        recogniser, span = divmod(place, n_words * n_words)
-        candidates[recogniser][divmod(span, n_words)] = worth
+    n_words, candidates = span_logits.shape[-1], _candidates(span_logits, threshold)
     found = []
     for non_core, core in zip(candidates[::2], candidates[1::2], strict=True):
         kinds = dict.fromkeys(_best_set(non_core, n_words), NON_CORE)
@@ -34,6 +28,24 @@ def recognise(span_logits: Floats, threshold: float = 0.0) -> list[dict[Span, in
         core = {span: core[span] for span in core if span not in kinds and not crosses(*span)}
         found.append(kinds | dict.fromkeys(_best_set(core, n_words), CORE))
     return found
+
+
+def _candidates(span_logits: Floats, threshold: float) -> list[dict[Span, float]]:
+    """The worth of each span that has any, for each recogniser of each sentence in turn."""
+    n_words = span_logits.shape[-1]
+    tables = span_logits.reshape(-1, n_words * n_words)
+    above = (tables > threshold) & np.tri(n_words, dtype=bool).T.ravel()
+    limit = MAX_CANDIDATES_PER_WORD * n_words
+    for row in np.flatnonzero(above.sum(1) > limit):
+        places = np.flatnonzero(above[row])
+        above[row, places[tables[row, places].argpartition(-limit)[:-limit]]] = False
+    places = np.flatnonzero(above)
+    worths = tables.take(places) - threshold
+    candidates: list[dict[Span, float]] = [{} for _ in tables]
+    for place, worth in zip(places.tolist(), worths.tolist(), strict=True):
+        table, span = divmod(place, n_words * n_words)
+        candidates[table][divmod(span, n_words)] = worth
+    return candidates
 
 
 def _crossing_test(spans: Collection[Span], n_words: int) -> Callable[[int, int], bool]:
@@ -56,10 +68,9 @@ def _best_set(worths: dict[Span, float], n_words: int) -> list[Span]:
     """The non-crossing spans of the greatest total worth. Only rivals need a chart."""
     if len(worths) < 2:
         return list(worths)
-    spans = sorted(worths, key=worths.__getitem__)[-MAX_CANDIDATES_PER_WORD * n_words :]
-    crosses = _crossing_test(spans, n_words)
-    rivals = {span: worths[span] for span in spans if crosses(*span)}
-    return [span for span in spans if span not in rivals] + (_chart(rivals) if rivals else [])
+    crosses = _crossing_test(worths, n_words)
+    rivals = {span: worth for span, worth in worths.items() if crosses(*span)}
+    return [span for span in worths if span not in rivals] + (_chart(rivals) if rivals else [])
 
 
 def _chart(worths: dict[Span, float]) -> list[Span]:
