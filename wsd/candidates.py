@@ -13,7 +13,7 @@ from wsd.inventory import Inventory, spell
 Column = Sequence[str | None]
 
 _CACHED_WORDS = 50_000
-_WORD_BREAK = re.compile(r"[_-]|(?<=[^_-])(?='s\b)|(?<=s)(?='_)")
+_WORD_BREAK = re.compile(r"[_-]|(?<=[^_-])(?='s(?:[_-]|$))|(?<=s)(?='_)")
 
 # For when the predicted lemma is wrong: an ending, and what may have stood in its place.
 _PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
