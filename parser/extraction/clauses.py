@@ -7,17 +7,22 @@ from typing import NamedTuple
 from parser.extraction.tree import Tree
 
 _OBJECTS = ("obj", "iobj", "ccomp", "xcomp", "obl")
+_LINKS = (
+    *("nsubj", "csubj", "cop", "aux", "mark", "expl", "advcl", "case", "conj", "cc"),
+    *("parataxis", "list", "discourse", "vocative", "dislocated"),
+)
 # "The day Ann left" is not a day that she left: these nouns stand for an adverb in their clause.
 _ADVERBIAL_NOUNS = {"day", "moment", "night", "place", "reason", "time", "way", "week", "year"}
 
 
 class Argument(NamedTuple):
-    """The subtree of `head`, less its conjuncts and the subtrees of `without`."""
+    """The subtree of `head`, less the subtrees of `without`."""
 
     head: int
     relation: str
     prepositions: tuple[int, ...] = ()
     without: tuple[int, ...] = ()
+    negated: bool = False
 
 
 @dataclass(slots=True)
@@ -54,8 +59,7 @@ def _clause(tree: Tree, word: int, first: Clause | None) -> Clause | None:
 
     relative = first.relative if first else None
     if tree.deprels[word] == "acl:relcl" or participle:
-        noun = tree.heads[word]
-        relative = Argument(noun, "nsubj", without=(word, *tree.dependents(noun, "case")))
+        relative = _antecedent(tree, word)
     copula = None if verb else next(iter(tree.dependents(word, "cop")), None)
     passive = bool(tree.dependents(word, "nsubj:pass", "csubj:pass", "aux:pass", "obl:agent"))
     negated = bool(tree.negators(word))
@@ -68,7 +72,9 @@ def _clause(tree: Tree, word: int, first: Clause | None) -> Clause | None:
             if not verb and first.copula is None:
                 return None
             copula = None if verb else first.copula
-            passive |= first.passive and _is_past_participle(tree, word)
+            passive |= (first.passive or first.copula is not None) and _is_past_participle(
+                tree, word
+            )
             negated |= first.negated and _shares_negation(tree, word)
         if not any(argument.relation == "obj" for argument in objects):
             # In "washed and dried the dishes" the object hangs from the first verb.
@@ -84,17 +90,44 @@ def _arguments(tree: Tree, heads: list[int], relative: Argument | None) -> list[
     """One argument for each conjunct, with the noun in the place of a relative pronoun."""
     arguments = []
     for head in heads:
+        if tree.relations[head] in ("csubj", "ccomp", "xcomp"):
+            # Conjoined clauses share too much to be cut apart.
+            arguments.append(Argument(head, tree.relations[head]))
+            continue
         relation = "agent" if tree.deprels[head] == "obl:agent" else tree.relations[head]
         oblique = relation in ("obl", "agent")
         prepositions: tuple[int, ...] = ()
         for conjunct in tree.conjuncts(head):
             if oblique:
                 prepositions = tuple(sorted(tree.prepositions(conjunct))) or prepositions
-            argument = Argument(conjunct, relation, prepositions, prepositions)
+            negators = tree.negators(conjunct)
+            without = (*prepositions, *negators, *tree.dependents(conjunct, "conj", "cc"))
+            argument = Argument(conjunct, relation, prepositions, without, bool(negators))
             if relative and tree.is_relative_pronoun(conjunct):
                 argument = relative._replace(relation=relation, prepositions=prepositions)
             arguments.append(argument)
     return arguments
+
+
+def complement_of(tree: Tree, clause: Clause) -> Argument:
+    """What a copula says of its subject: the head's subtree, less the rest of the clause."""
+    head, copula = clause.head, clause.copula or 0
+    prepositions = tuple(sorted(tree.prepositions(head)))
+    if clause.relative and tree.is_relative_pronoun(head):  # "the man that he is"
+        return clause.relative._replace(relation="cop", prepositions=prepositions)
+    fronted = [word for word in tree.children[head] if word < copula < head]
+    return Argument(head, "cop", prepositions, (*_around(tree, head), *fronted))
+
+
+def _antecedent(tree: Tree, verb: int) -> Argument:
+    """The noun phrase that a relative clause describes, without that clause."""
+    noun = tree.heads[verb]
+    return Argument(noun, "nsubj", without=(verb, *_around(tree, noun)))
+
+
+def _around(tree: Tree, noun: int) -> list[int]:
+    """The dependents that tie a phrase into its sentence, and are no part of what it names."""
+    return tree.dependents(noun, *_LINKS) + tree.negators(noun)
 
 
 def _fill_gap(

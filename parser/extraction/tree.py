@@ -6,7 +6,8 @@ from parser.document import Sentence
 from parser.text.normalise import normalise
 
 _NEGATORS = {"not", "n't", "never", "no", "neither", "nor"}
-_NEGATIVE_PRONOUNS = {"nobody", "nothing", "none", "no-one", "noone"}
+# "Not only" affirms, and "no one" is a pronoun like "nobody".
+_IDIOMS = {("not", "only"), ("not", "just"), ("no", "one")}
 _RELATIVE_PRONOUNS = {"that", "which", "who", "whom"}
 
 
@@ -21,6 +22,9 @@ class Tree:
         self.children: list[list[int]] = [[] for _ in self.heads]
         for word in range(1, len(self.heads)):
             self.children[self.heads[word]].append(word)
+
+    def form(self, word: int) -> str:
+        return normalise(self.sentence.forms[word - 1]).lower()
 
     def lemma(self, word: int) -> str:
         return normalise(self.sentence.lemmas[word - 1] or self.sentence.forms[word - 1]).lower()
@@ -67,9 +71,6 @@ class Tree:
             if self._denies(child)
         ]
 
-    def is_negative(self, word: int) -> bool:
-        return bool(self.negators(word)) or self.lemma(word) in _NEGATIVE_PRONOUNS
-
     def is_relative_pronoun(self, word: int) -> bool:
         if self.sentence.feats[word - 1]:
             return self.has_feature(word, "PronType=Rel")
@@ -81,4 +82,4 @@ class Tree:
             return any(self.lemma(child) == "no" for child in self.children[word])
         if lemma not in _NEGATORS and not self.has_feature(word, "Polarity=Neg"):
             return False
-        return word + 1 == len(self.heads) or self.lemma(word + 1) != "only"
+        return word + 1 == len(self.heads) or (lemma, self.lemma(word + 1)) not in _IDIOMS

@@ -5,16 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 
 from parser.document import Sentence, Word
-from parser.extraction.clauses import Argument, Clause, clauses_of
+from parser.extraction.clauses import Argument, Clause, clauses_of, complement_of
 from parser.extraction.phrases import Phrase, phrase_of
 from parser.extraction.tree import Tree
 from parser.formats.conllu import check_tree
-
-# The dependents of "doctor" in "Ann, however, is a doctor" that belong to the clause around it.
-_CLAUSAL = (
-    *("nsubj", "csubj", "cop", "aux", "mark", "expl", "advcl"),
-    *("parataxis", "discourse", "vocative", "dislocated", "case"),
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +18,7 @@ class Triple:
     `subject` is None for a passive with no agent, and `object` for a verb with no complement.
     `predicate` reads as lemmas, with any particle and preposition: "give up", "live in".
     `relation` ties the object to the verb: obj, iobj, obl, ccomp, xcomp or cop.
+    `negated` stands for any "not" or "no", which the phrases leave out.
     """
 
     subject: Phrase | None
@@ -53,22 +48,19 @@ def triples_of(sentence: Sentence) -> list[Triple]:
 
 def _triples(tree: Tree, clause: Clause) -> Iterator[Triple]:
     for subject, target, surface_passive in _pairs(tree, clause):
-        negative = [
-            a for a in (subject, target) if a and a.relation not in ("ccomp", "xcomp", "cop")
-        ]
         yield Triple(
             _argument(tree, subject) if subject else None,
             _predicate(tree, clause, target.prepositions if target else (), surface_passive),
             _argument(tree, target) if target else None,
             target.relation if target else None,
-            clause.negated or any(tree.is_negative(argument.head) for argument in negative),
+            clause.negated or any(argument and argument.negated for argument in (subject, target)),
         )
 
 
 def _pairs(tree: Tree, clause: Clause) -> Iterator[tuple[Argument | None, Argument | None, bool]]:
     """Each subject with each object, and whether the pair stays passive, as "be born in" does."""
     if clause.copula is not None:
-        complement = _complement(tree, clause)
+        complement = complement_of(tree, clause)
         yield from ((subject, complement, False) for subject in clause.subjects)
         return
     # An oblique with no preposition, such as "last week", is no argument.
@@ -86,32 +78,19 @@ def _pairs(tree: Tree, clause: Clause) -> Iterator[tuple[Argument | None, Argume
     yield from product(clause.subjects, [a for a in objects if a not in agents], [True])
 
 
-def _complement(tree: Tree, clause: Clause) -> Argument:
-    head, copula = clause.head, clause.copula or 0
-    prepositions = tuple(sorted(tree.prepositions(head)))
-    if clause.relative and tree.is_relative_pronoun(head):  # "the man that he is"
-        return clause.relative._replace(relation="cop", prepositions=prepositions)
-    negators = [word for word in tree.negators(head) if tree.relations[word] != "det"]
-    fronted = [word for word in tree.children[head] if word < copula < head]
-    return Argument(
-        head, "cop", prepositions, (*tree.dependents(head, *_CLAUSAL), *negators, *fronted)
-    )
-
-
 def _argument(tree: Tree, argument: Argument) -> Phrase:
-    head = argument.head
-    without = {*argument.without, *tree.dependents(head, "conj", "cc")}
-    if argument.relation != "cop" and tree.dependents(head, "cop") and argument.without:
-        # The noun of a relative clause can head a clause itself: "Ann is a doctor who sings".
-        without.update(tree.dependents(head, *_CLAUSAL), tree.negators(head))
-    return phrase_of(tree.sentence, head, tree.subtree(head, without))
+    return phrase_of(tree.sentence, argument.head, tree.subtree(argument.head, argument.without))
 
 
 def _predicate(tree: Tree, clause: Clause, prepositions: Sequence[int], passive: bool) -> Phrase:
     sentence, verb = tree.sentence, clause.copula or clause.head
     ids = [verb, *tree.dependents(verb, "compound:prt"), *prepositions]
-    pieces = [tree.lemma(word) for word in ids]
+    # A verb that serves as a preposition keeps its form: "based on", "including".
+    pieces = [tree.lemma(verb)]
+    pieces += [
+        tree.form(word) if tree.upos[word] == "VERB" else tree.lemma(word) for word in ids[1:]
+    ]
     if passive:
-        pieces[0] = "be " + sentence.forms[verb - 1].lower()
+        pieces[0] = "be " + tree.form(verb)
     words = tuple(Word(sentence, word) for word in sorted(ids))
     return Phrase(Word(sentence, verb), words, " ".join(pieces))

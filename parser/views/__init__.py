@@ -1,0 +1,1 @@
+"""Trees for people to read: in the terminal, as SVG and as HTML."""

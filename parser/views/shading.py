@@ -22,7 +22,7 @@ def boxes_of(sentence: Sentence) -> list[Box]:
     boxes = []
     for component in reversed(list(walk(components_of(sentence)))):
         name = f"{component.kind} component: {component.relation}"
-        for run in component.runs:
+        for run in reversed(component.runs):
             first, last = run[0] - 1, run[-1] - 1
             nesting = max(layers[first : last + 1])
             layers[first : last + 1] = [nesting + 1] * len(run)
