@@ -13,8 +13,9 @@ from parser.formats.rows import COLUMNS, format_rows, parse_rows
 MAX_SENTENCE_CHARACTERS = 10_000_000
 """How much is read in search of a blank line."""
 
-_HEADER = re.compile(r"\ufeff?#[ \t]*global\.columns[ \t]*=(.*)")
+_HEADER = re.compile(r"#[ \t]*global\.columns[ \t]*=(.*)")
 _ROW_WITH_TRAILING_SPACE = re.compile(r"^(?!#).*[ \t]$", re.MULTILINE)
+_BYTE_ORDER_MARK = re.compile(r"^\ufeff+", re.MULTILINE)  # also where files were joined
 _SENTENCE_END = re.compile(r"^[^#\s].*\n[ \t]*\n", re.MULTILINE)
 
 
@@ -34,7 +35,7 @@ def read_conllu(path: FilePath | None, *, encoding: str | None = None) -> Iterat
 
 
 def parse_conllu(text: str, source: str | None = None) -> list[Sentence]:
-    pieces = cut_conllu([text.removeprefix("\ufeff")], source)
+    pieces = cut_conllu([text], source)
     return [sentence for piece in pieces for sentence in parse_piece(piece)]
 
 
@@ -53,9 +54,12 @@ def cut_conllu(blocks: Iterable[str], source: str | None, size: int = 1 << 16) -
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     text, line, columns, searched = "", 1, COLUMNS, size
     for block in blocks:
-        text += newlines.decode(block)
+        arrived = newlines.decode(block)
+        text += arrived
+        if "\ufeff" in arrived:
+            text = _BYTE_ORDER_MARK.sub("", text)
         start = 0
-        while end := _SENTENCE_END.search(text, searched):
+        while "\n" in arrived and (end := _SENTENCE_END.search(text, searched)):
             piece = Piece(text[start : end.end()], source, line, columns)
             yield piece
             line += piece.text.count("\n")
@@ -76,8 +80,6 @@ def cut_conllu(blocks: Iterable[str], source: str | None, size: int = 1 << 16) -
 
 def parse_piece(piece: Piece) -> list[Sentence]:
     text, source, line, columns = piece
-    if "\ufeff" in text:  # left where files were joined
-        text = ("\n" + text).replace("\n\ufeff", "\n")[1:]
     if " \n" in text or "\t\n" in text or text.endswith((" ", "\t")):
         text = _ROW_WITH_TRAILING_SPACE.sub(lambda row: row[0].rstrip(" \t"), text)
     sentences: list[Sentence] = []

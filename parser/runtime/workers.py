@@ -12,7 +12,7 @@ from typing import Protocol
 from parser.errors import TreesenseError
 from parser.formats.conllu import Piece
 from parser.formats.inputs import TextPiece
-from parser.runtime.tasks import Job, Result, run_task
+from parser.runtime.tasks import Job, Result, pipeline_for, run_task
 
 Task = Piece | TextPiece | None
 """``None`` marks the end of a file. It comes back in its place among the results."""
@@ -51,7 +51,8 @@ def run_locally(job: Job, tasks: Iterable[Task], n_workers: int) -> Results:
             if n_pieces > 1 or n_workers == 1:
                 break
     except (TreesenseError, OSError):
-        yield from _run_here(job, seen)  # earlier files still get their output
+        if seen:  # earlier files still get their output
+            yield from _run_here(job, seen)
         raise
     if n_pieces > 1:
         from parser.runtime.processes import ProcessPool
@@ -63,7 +64,11 @@ def run_locally(job: Job, tasks: Iterable[Task], n_workers: int) -> Results:
 
 
 def _run_here(job: Job, tasks: Iterable[Task]) -> Iterator[Result | None]:
-    return (task and run_task(job, task) for task in tasks)
+    try:
+        pipeline_for(job)  # a wrong model is an error even if there is nothing to parse
+        yield from (task and run_task(job, task) for task in tasks)
+    finally:
+        pipeline_for.cache_clear()
 
 
 def run_on_pool(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result | None]:
