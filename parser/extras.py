@@ -7,7 +7,7 @@ from parser.errors import MissingExtraError
 _MODULES = {
     "train": ("torch", "onnx"),
     "accurate": ("torch", "transformers"),
-    "serve": ("fastapi", "uvicorn", "python_multipart"),
+    "serve": ("fastapi", "uvicorn"),
     "cluster": ("distributed",),
     "spacy": ("spacy",),
 }

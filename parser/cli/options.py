@@ -16,7 +16,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 def model_options(command: Command) -> Command:
     """Adds the keyword arguments of `load_pipeline`."""
-    return _decorate(
+    return decorate(
         command,
         click.option(
             "--model",
@@ -64,7 +64,7 @@ def load_pipeline(*, model: str = "en", **options: Any) -> Pipeline:
 
 def input_options(command: Command) -> Command:
     """Adds `files`, `input` and `encoding`, for `parser.formats.inputs`."""
-    return _decorate(
+    return decorate(
         command,
         click.argument(
             "files", nargs=-1, metavar="[FILE]...", type=click.Path(allow_dash=True, path_type=Path)
@@ -95,7 +95,7 @@ def output_option(command: Command) -> Command:
     )(command)
 
 
-def _decorate(command: Command, *decorators: Callable[[Command], Command]) -> Command:
+def decorate(command: Command, *decorators: Callable[[Command], Command]) -> Command:
     for decorator in reversed(decorators):
         command = decorator(command)
     return command

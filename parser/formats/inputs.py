@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 CONLLU_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt")
 
-# Each is 15,000 to 30,000 words: enough to fill the network's batches.
-TEXT_PIECE_CHARACTERS = 150_000
-CONLLU_PIECE_CHARACTERS = 1_000_000
+# 10,000 to 30,000 words: enough to fill batches, and no more than a pipeline sorts at a time.
+TEXT_PIECE_CHARACTERS = 140_000
+CONLLU_PIECE_CHARACTERS = 800_000
 
 _LOOKAHEAD_CHARACTERS = 1 << 20
 _FIRST_ROW = re.compile(r"(?<![^\r\n])[^\S\r\n]*+([^#\s][^\r\n]*+)([\r\n]?)")
