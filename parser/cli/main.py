@@ -1,6 +1,5 @@
 """The ``treesense`` command: finds subcommands, and turns failures into one line and a status."""
 
-import io
 import os
 import signal
 import sys
@@ -78,9 +77,8 @@ def treesense() -> None:
 
 
 def main() -> None:
-    for stream, errors in (sys.stdout, "strict"), (sys.stderr, "backslashreplace"):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors=errors, newline="\n")
+    # Buffered even under PYTHONUNBUFFERED, where a write cut short by a full disk goes unnoticed.
+    sys.stdout = open(1, "w", encoding="utf-8", newline="\n", closefd=False)  # noqa: SIM115
     # Unwind on `kill` as on Ctrl-C, so that partial files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     treesense(prog_name="treesense")

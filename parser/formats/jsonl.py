@@ -14,6 +14,7 @@ from wsd.sense import Sense
 MAX_SENSES = 5
 """How many of a word's ranked senses a record holds."""
 
+_OWN_KEYS = ("# sent_id = ", "# text = ")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -37,7 +38,7 @@ def sentence_record(sentence: Sentence) -> dict[str, Any]:
     return {
         "sent_id": sentence.sent_id,
         "text": sentence.text,
-        "comments": list(sentence.comments),
+        "comments": [line for line in sentence.comments if not line.startswith(_OWN_KEYS)],
         "words": _word_records(sentence),
         "multiword_tokens": [
             {"first": span.first, "last": span.last, "form": span.form, "misc": span.misc}

@@ -82,7 +82,7 @@ def pipeline_for(job: Job) -> Pipeline:
 
 
 def run_task(job: Job, piece: Piece | TextPiece) -> Result:
-    gap = os.urandom(16).hex()  # a string that no input holds
+    gap = os.urandom(16).hex()  # no input holds this, and each format writes a sent_id once
     sentences = sentences_of(piece, lambda: pipeline_for(job), sent_ids=lambda: gap)
     pipeline_for(job).annotate(sentences)
     if job.components:
