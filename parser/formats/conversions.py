@@ -80,7 +80,7 @@ def to_tree(sentence: Sentence) -> Tree:
 
     check_tree(sentence)
     heads = set(sentence.heads)
-    nodes = [
+    nodes: list[Any] = [
         Tree(form, []) if word_id in heads or sentence.heads[word_id - 1] == 0 else form
         for word_id, form in enumerate(sentence.forms, start=1)
     ]

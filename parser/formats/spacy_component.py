@@ -7,14 +7,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.parts_of_speech import IDS
+from spacy.parts_of_speech import IDS  # type: ignore[import-not-found]
 from spacy.tokens import Doc, Token
-from spacy.util import minibatch
 
 from parser import load
 from parser.document import Sentence
@@ -22,7 +21,7 @@ from parser.document import Sentence
 if TYPE_CHECKING:
     from parser.pipeline import Pipeline
 
-_ATTRIBUTES = ["HEAD", "DEP", "LEMMA", "POS", "TAG", "MORPH"]
+_ATTRIBUTES: list[int | str] = ["HEAD", "DEP", "LEMMA", "POS", "TAG", "MORPH"]
 _EXTENSIONS = ("sense", "synset", "subtag", "confidence")
 
 
@@ -52,7 +51,8 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         _add_extensions()  # a spawned worker gets this object without running __init__
-        for batch in minibatch(docs, batch_size):
+        docs = iter(docs)
+        while batch := list(islice(docs, batch_size)):
             groups = self._sentences(batch)
             parsed = [
                 [Sentence.from_forms([token.text for token in tokens]) for tokens in group]
@@ -99,10 +99,11 @@ def _fill(doc: Doc, group: list[list[Token]], sentences: list[Sentence]) -> Doc:
                 add(word.xpos or ""),
                 features(word.feats or "_"),
             )
-            values = word.misc_value("Sense"), word.misc_value("Synset"), word.subtag
-            for name, value in zip(_EXTENSIONS, (*values, word.confidence), strict=True):
-                # What ``token._.set`` does, at a tenth of its cost.
-                doc.user_data["._.", name, token.idx, None] = value
+            own = token._
+            own.confidence = word.confidence
+            if word.misc:
+                own.sense, own.synset = word.misc_value("Sense"), word.misc_value("Synset")
+                own.subtag = word.subtag
     # As in spaCy's own parses, white space hangs from the word before it.
     head, table = min(rows, default=0), []
     for token in doc:
@@ -120,4 +121,5 @@ def _fill(doc: Doc, group: list[list[Token]], sentences: list[Sentence]) -> Doc:
             )
         offset, *labels = rows[token.i]
         table.append((offset % (1 << 64), *labels))  # spaCy keeps this signed number unsigned
-    return doc.from_array(_ATTRIBUTES, np.array(table, np.uint64)) if table else doc
+    array: Any = np.array(table, np.uint64)
+    return doc.from_array(_ATTRIBUTES, array) if table else doc

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TextIO
 
 from parser.views.glyphs import printable
@@ -23,6 +24,7 @@ def write_table(stream: TextIO, header: Row, rows: Iterable[Row], *, delimiter: 
     writer.writerows(map(_inert, row) for row in rows)
 
 
+@lru_cache(maxsize=4096)  # most cells recur, such as a sentence's text in each of its rows
 def _inert(cell: str | int | None) -> str | int | None:
     if not isinstance(cell, str):
         return cell

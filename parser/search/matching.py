@@ -19,7 +19,7 @@ Bindings = tuple[int, ...]
 """For each name, the id of its word, or 0."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Match:
     """`word` matched the pattern's first node. ``match[name]`` is the word of a named node."""
 
@@ -54,6 +54,9 @@ class _Matcher:
         sentence, names = self.sentence, pattern.names
         unbound = (0,) * len(names)
         for word in sorted(self.candidates(pattern.node)):
+            if not names:
+                yield Match(Word(sentence, word), {})
+                continue
             for bindings in sorted(self.bind_node(pattern.node, word, unbound)):
                 pairs = zip(names, bindings, strict=True)
                 nodes = {name: Word(sentence, bound) for name, bound in pairs if bound}

@@ -118,7 +118,7 @@ def _hovers(words: list[Word]) -> Iterator[list[str | None]]:
     """The lines that appear when the pointer rests on each word."""
     senses = [word.sense for word in words]
     try:
-        definitions = [sense and sense.definition for sense in senses]
+        definitions = [sense.definition if sense else None for sense in senses]
     except MissingCorpusError:
         definitions = ["(definitions need: python -m nltk.downloader wordnet)"] * len(words)
     for word, sense, definition in zip(words, senses, definitions, strict=True):
