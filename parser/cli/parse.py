@@ -21,9 +21,8 @@ from parser.cli.options import input_options, model_options
 @click.option(
     "--format",
     type=click.Choice(["conllu", "jsonl"]),
-    default="conllu",
-    show_default=True,
-    help="JSON Lines adds offsets, confidence, ranked senses and components.",
+    help="JSON Lines adds offsets, confidence, ranked senses and components."
+    "  [default: jsonl if the output's name ends so, else conllu]",
 )
 @click.option("--components", is_flag=True, help="Mark components and the frame in MISC.")
 @model_options
@@ -39,6 +38,7 @@ def command(
     input: str | None,
     encoding: str | None,
     output: str | None,
+    format: str | None,
     workers: int | None,
     cluster: str | None,
     **settings: Any,
@@ -55,7 +55,8 @@ def command(
         raise click.UsageError("--workers is for this machine; a --cluster has its own workers")
     # A pipeline uses one core, so a pool of BLAS threads would only slow every start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    job = Job(**settings)
+    is_named_jsonl = (output or "").lower().endswith((".jsonl", ".jsonl.gz"))
+    job = Job(format=format or ("jsonl" if is_named_jsonl else "conllu"), **settings)
     workers = workers or (available_cores() if job.device == "cpu" else 1)
     corpus = CorpusParser(job, input, encoding, workers, cluster)
     if output and _names_folder(output, len(files)):

@@ -163,6 +163,11 @@ def test_json_lines_have_offsets_and_agree_with_conllu(parse, cases):
         assert all(0 <= word["confidence"] <= 1 for word in record["words"])
 
 
+def test_the_output_s_name_implies_json_lines(parse, tmp_path):
+    parse("-o", path := tmp_path / "out.jsonl", stdin=words(["Hi"]))
+    assert json.loads(path.read_text())["text"] == "Hi"
+
+
 def test_components_are_marked_on_request(parse, cases):
     path = cases / "ok_empty_nodes.conllu"
     assert "Component=" not in parse(path, "--keep")
