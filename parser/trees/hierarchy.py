@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from parser.trees.arrays import Floats, Ints
+from parser.trees.arrays import Floats, Ints, are_trees
+from parser.trees.components import subtrees
 from parser.trees.decoding import decode
 from parser.trees.mst import maximum_spanning_tree
 from parser.trees.spans import Span, recognise
 
-FOLDING_LOGIT = 1.5
+FOLDING_LOGIT = 2.0
 """How sure a recogniser must be for its span to be folded away. Tuned on development data."""
 
 EVIDENCE_WEIGHT = 1.0
@@ -17,17 +18,30 @@ EVIDENCE_WEIGHT = 1.0
 
 
 def decode_components(
-    scores: Floats, span_logits: Floats, threshold: float = FOLDING_LOGIT
+    scores: Floats,
+    span_logits: Floats,
+    threshold: float = FOLDING_LOGIT,
+    weight: float = EVIDENCE_WEIGHT,
 ) -> Ints:
     """Find components, parse inside each, and parse the frame over their heads.
 
     `scores` are ``[batch, dependent (n), head (1 + n)]`` and `span_logits` are
-    ``[batch, 2 (non-core, core), first (n), last (n)]``. Forbidden (-inf) arcs outrank spans.
+    ``[batch, 2 (non-core, core), first (n), last (n)]``. Spans too doubtful to fold still count
+    as evidence, unless `weight` is 0. Forbidden (-inf) arcs outrank spans.
     """
-    heads = np.empty(scores.shape[:2], np.int64)
-    for index, spans in enumerate(recognise(span_logits, threshold)):
-        heads[index] = _parse_around_forbidden_arcs(scores[index], spans)
+    scores = _with_evidence(scores, span_logits, weight) if weight else scores
+    heads: Ints = scores.argmax(2)
+    sentences = zip(recognise(span_logits, threshold), are_trees(heads).tolist(), strict=True)
+    for index, (spans, is_tree) in enumerate(sentences):
+        # Where the best heads already make each span a subtree, every stage would choose them.
+        if not (is_tree and _are_subtrees(spans, heads[index].tolist())):
+            heads[index] = _parse_around_forbidden_arcs(scores[index], spans)
     return heads
+
+
+def _are_subtrees(spans: Collection[Span], heads: list[int]) -> bool:
+    wanted = {(2 << last) - (1 << first) for first, last in spans if first < last}
+    return not wanted or wanted.issubset(subtrees(heads))
 
 
 def _parse_around_forbidden_arcs(scores: Floats, spans: Collection[Span]) -> list[int]:
@@ -67,14 +81,19 @@ def parse_folded(scores: Floats, spans: Collection[Span]) -> list[int]:
 def decode_with_evidence(
     scores: Floats, span_logits: Floats, weight: float = EVIDENCE_WEIGHT
 ) -> Ints:
-    """The best tree once each arc has paid for the likely spans that hold just one of its ends.
+    """Ordinary decoding, with the recognisers as soft evidence and no span folded."""
+    return decode(_with_evidence(scores, span_logits, weight))
+
+
+def _with_evidence(scores: Floats, span_logits: Floats, weight: float) -> Floats:
+    """The scores once each arc has paid for the likely spans that hold just one of its ends.
 
     Every tree has at least one such arc for a span, and exactly one if the span is a subtree.
     """
-    likelihood = np.triu((0.5 + 0.5 * np.tanh(span_logits / 2)).max(1))  # [batch, first, last]
+    likelihood = np.triu(0.5 + 0.5 * np.tanh(span_logits.max(1) / 2))  # [batch, first, last]
     # The expected number of spans that hold both word i and word j, for i <= j.
     shared = np.triu(likelihood.cumsum(1)[:, :, ::-1].cumsum(2)[:, :, ::-1])
     around = shared.diagonal(0, 1, 2)
-    paid = scores - weight * around[:, :, None]
+    paid: Floats = scores - weight * around[:, :, None]
     paid[:, :, 1:] -= weight * (around[:, None, :] - 2 * np.maximum(shared, shared.mT))
-    return decode(paid)
+    return paid

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 import pytest
@@ -42,7 +42,7 @@ def is_subtree(heads, first, last):
 
 @pytest.fixture
 def telescope():
-    """ "I saw men with telescopes", where the arcs lean to "saw ... with telescopes"."""
+    """Arcs for "I saw men with telescopes" that lean to the seeing being done with them."""
     scores = np.full((1, 5, 6), -9, np.float32)
     scores[0, range(5), [2, 0, 2, 5, 2]] = -0.1
     scores[0, 4, 3] = -0.6
@@ -58,16 +58,37 @@ def test_forcing_a_span_changes_the_tree(telescope, decoder):
     assert decoder(telescope, forced).tolist() == [[2, 0, 2, 5, 3]]
 
 
-def test_a_doubtful_span_is_not_folded(telescope):
+@pytest.mark.parametrize(
+    ("arc", "threshold", "weight", "head"),
+    [(-8, 0, 0, 3), (-8, 2, 1, 2), (-0.6, 2, 0, 2), (-0.6, 2, 1, 3)],
+)
+def test_a_sure_span_is_folded_and_a_doubtful_one_is_evidence(
+    telescope, arc, threshold, weight, head
+):
+    telescope[0, 4, 3] = arc
     logits = logits_for(5, core=[(2, 4, 1)])
-    assert decode_components(telescope, logits, threshold=0).tolist() == [[2, 0, 2, 5, 3]]
-    assert decode_components(telescope, logits, threshold=2).tolist() == [[2, 0, 2, 5, 2]]
+    assert decode_components(telescope, logits, threshold, weight).tolist() == [[2, 0, 2, 5, head]]
 
 
-def test_sure_arcs_outweigh_soft_evidence(telescope):
-    telescope[0, 4, 3] = -8
-    logits = logits_for(5, core=[(2, 4, 20)])
-    assert decode_with_evidence(telescope, logits, weight=1).tolist() == [[2, 0, 2, 5, 2]]
+def test_evidence_charges_an_arc_for_each_span_that_holds_one_of_its_ends():
+    rng = np.random.default_rng(4)
+    scores = rng.normal(size=(40, 6, 7)).astype(np.float32)
+    logits = rng.normal(-1, 2, (40, 2, 6, 6)).astype(np.float32)
+    paid, ids = scores.copy(), np.arange(7)
+    for first, last in combinations_with_replacement(range(6), 2):
+        inside = (first < ids) & (ids <= last + 1)
+        probability = 1 / (1 + np.exp(-logits[:, :, first, last].max(1)))
+        paid -= 0.7 * probability[:, None, None] * (inside[1:, None] != inside)
+    assert np.array_equal(decode_with_evidence(scores, logits, 0.7), decode(paid))
+
+
+def test_skipping_the_stages_never_changes_their_result():
+    rng = np.random.default_rng(5)
+    scores = rng.normal(size=(600, 4, 5)).astype(np.float32)
+    scores[:, range(4), range(1, 5)] = -1e9
+    logits = rng.normal(-1.2, 1, (600, 2, 4, 4)).astype(np.float32)
+    staged = list(map(parse_folded, scores, recognise(logits)))
+    assert decode_components(scores, logits, threshold=0, weight=0).tolist() == staged
 
 
 def test_a_given_head_outranks_only_the_span_in_its_way():
