@@ -5,6 +5,8 @@ only what follows each atom, which in English is about one decision a word.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +35,8 @@ class Atoms:
         self.grapheme_kinds = graphemes.kinds
 
         runs = _RUN.take(graphemes.kinds)
-        is_spaced = np.ones(len(runs) + 1, np.bool_)  # before each grapheme, and after the last
+        is_spaced = np.empty(len(runs) + 1, np.bool_)  # before each grapheme, and after the last
+        is_spaced[0] = is_spaced[-1] = True
         np.not_equal(graphemes.starts[1:], graphemes.ends[:-1], out=is_spaced[1:-1])
         is_edge = is_spaced.copy()
         is_edge[1:-1] |= (runs[1:] != runs[:-1]) | (runs[1:] == 0)
@@ -42,24 +45,25 @@ class Atoms:
         self.edges: Indices = edges  # atom i holds the graphemes edges[i] to edges[i + 1]
         self.starts: Indices = graphemes.starts.take(edges[:-1])
         self.ends: Indices = graphemes.ends.take(edges[1:] - 1)
-        self.kinds = graphemes.kinds.take(edges[:-1])
+        self.kinds: Indices = graphemes.kinds.take(edges[:-1]).astype(np.intp)
         spaces = is_spaced.take(edges)
         self.space_before: Flags = spaces[:-1]
         self.space_after: Flags = spaces[1:]
 
-        self.passage_starts: Indices = np.cumsum([0, *(len(text) + 1 for text in passages)])
+        self.passage_starts: Indices = np.array(
+            [0, *accumulate(len(text) + 1 for text in passages)]
+        )
         self.passage_edges: Indices = self.starts.searchsorted(self.passage_starts)
         sizes = self.passage_edges[1:] - self.passage_edges[:-1]
         self.index: Indices = np.arange(len(self.starts))
         self.n_before: Indices = self.index - self.passage_edges[:-1].repeat(sizes)  # in passage
-        self.n_after: Indices = (sizes - 1).repeat(sizes) - self.n_before
+        self.is_first: Flags = self.n_before == 0
+        self.n_after: Indices = (self.passage_edges[1:] - 1).repeat(sizes) - self.index
+        self.is_last: Flags = self.n_after == 0
 
-        powers = np.empty((2, len(is_edge)), np.uint64)
-        powers[0], powers[1] = _BASE, _INVERSE
-        powers.cumprod(axis=1, out=powers)
+        powers, self._inverses = _powers(max(len(is_edge).bit_length(), 13))
         self._sums = np.zeros(len(is_edge), np.uint64)
-        (powers[0, :-1] * graphemes.codes).cumsum(out=self._sums[1:])
-        self._inverses = powers[1]
+        np.add.accumulate(powers[: len(runs)] * graphemes.codes, out=self._sums[1:])
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -70,3 +74,12 @@ class Atoms:
 
     def hash_atoms(self, first: Indices, stop: Indices) -> Hashes:
         return self.hash_graphemes(self.edges.take(first), self.edges.take(stop, mode="clip"))
+
+
+@lru_cache(maxsize=4)
+def _powers(bits: int) -> tuple[Hashes, Hashes]:
+    """The first ``2 ** bits`` powers of the hash's base, and their inverses."""
+    return (
+        np.full(1 << bits, _BASE, np.uint64).cumprod(),
+        np.full(1 << bits, _INVERSE, np.uint64).cumprod(),
+    )

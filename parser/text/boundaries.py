@@ -23,8 +23,8 @@ ENDS_TOKEN, ENDS_SENTENCE, HOLDS_WORDS = range(3)
 
 Scores = NDArray[np.float32]
 
-_OFFSETS = np.multiply.outer(DILATIONS, [-1, 0, 1])[:, None, :]
-_LOWEST, _HIGHEST = np.float32(0), np.float32(CEILING * ACTIVATION_UNIT)
+_OFFSETS = np.multiply.outer(DILATIONS, [-1, 0, 1])[..., None]
+_LOWEST, _HIGHEST = np.array(0, np.float32), np.array(CEILING * ACTIVATION_UNIT, np.float32)
 
 
 class BoundaryNetwork:
@@ -46,16 +46,16 @@ class BoundaryNetwork:
     def score(self, atoms: Atoms) -> Scores:
         """[atom, 3]. An atom's scores depend on its own passage only."""
         rows = self._features.find(feature_keys(atoms, self._vocabulary))
-        embedded = self._embeddings.take(rows, axis=0).sum(axis=0, dtype=np.int16)
+        embedded = np.add.reduce(self._embeddings.take(rows, axis=0), dtype=np.int16)
         # A last row of zeros stands for whatever lies outside the passage.
-        states = np.zeros((len(atoms) + 1, embedded.shape[1]), np.float32)
+        states = np.zeros((len(embedded) + 1, embedded.shape[1]), np.float32)
         states[:-1] = embedded
-        for layer, window in enumerate(windows(atoms.n_before, atoms.n_after)):
+        for layer, window in enumerate(_windows(atoms)):
             weights, biases = self._layers[layer]
-            update = states.take(window, axis=0).reshape(len(atoms), -1) @ weights
+            update = states.take(window, axis=0).reshape(len(window), -1) @ weights
             update += biases
             np.rint(update, out=update)
-            update.clip(_LOWEST, _HIGHEST, out=update)
+            np.minimum(np.maximum(update, _LOWEST, out=update), _HIGHEST, out=update)
             if layer == 0:
                 states = np.zeros((len(states), len(biases)), np.float32)
             states[:-1] += update
@@ -64,7 +64,7 @@ class BoundaryNetwork:
         return scores
 
 
-def windows(n_before: Indices, n_after: Indices) -> Indices:
+def _windows(atoms: Atoms) -> Indices:
     """[layer, atom, 3]: the atoms that each convolution reads, or -1 outside the passage."""
-    is_inside = (-n_before[:, None] <= _OFFSETS) & (n_after[:, None] >= _OFFSETS)
-    return np.where(is_inside, np.arange(len(n_before))[:, None] + _OFFSETS, -1)
+    is_inside = (-atoms.n_before <= _OFFSETS) & (atoms.n_after >= _OFFSETS)
+    return np.where(is_inside, atoms.index + _OFFSETS, -1).transpose(0, 2, 1)

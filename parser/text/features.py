@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parser.text.atoms import Atoms, Flags, Hashes, Indices
+from parser.text.atoms import Atoms, Hashes, Indices
 from parser.text.characters import Kind
 
 N_FEATURES = 9
@@ -11,6 +11,22 @@ WORD_SIZES = np.arange(2, 5)[:, None]  # in atoms, of the words that are looked 
 _MIX = np.uint64(0xD6E8FEB86659FD93)
 _SALTS = np.arange(1, N_FEATURES + 1, dtype=np.uint64)[:, None] * np.uint64(0xA0761D6478BD642F)
 _BUCKETS = np.searchsorted([0, 1, 2, 3, 5, 8, 13, 21, 34], np.arange(36))
+
+# How the facts of `feature_keys`, one a column, are packed into the key of each feature.
+_PACKING = np.zeros((N_FEATURES, 12), np.float32)
+_PACKING[4, 1] = 1  # a pair of atoms, with or without a space between
+_PACKING[5, :5] = 16, 8, 4, 2, 1  # the kind, and what lies on each side
+_PACKING[6, [5, 0, 6]] = 256, 16, 1  # the length, and the first and last kind
+_PACKING[7, 7:11] = 64, 4, 2, 1  # how long the writer goes without a stop, and whether one comes
+_PACKING[8, 11] = 1  # its place in known words
+
+# Three bits for the sizes of the known words that start at an atom, and at each of the three
+# before it, come down to five: a short or long word starts here, a pair ends here, a long word
+# goes on, or it ends.
+_WORD_REACH = WORD_SIZES - 1
+_WORD_BITS = np.array([1, 2, 4])
+_WORD_PLACES = np.array([0o1000, 0o100, 0o10, 0o1])
+_WORD_ROLES = 2 ** np.arange(5) @ (np.arange(8**4) & [[0o1], [0o6], [0o10], [0o460], [0o4200]] > 0)
 
 
 class KeyTable:
@@ -39,52 +55,47 @@ class KeyTable:
 
 
 def feature_keys(atoms: Atoms, vocabulary: KeyTable) -> Hashes:
-    """[feature, atom]. `vocabulary` holds the treebank's tokens of several atoms."""
-    first, stop = atoms.edges[:-1], atoms.edges[1:]
-    kinds = atoms.kinds.astype(np.intp)
-    spacing = atoms.space_before * 2 + atoms.space_after
-    keys = np.empty((N_FEATURES, len(atoms)), np.uint64)
+    """[feature, atom]. `vocabulary` holds the treebank's tokens of several atoms.
 
-    # The atom, its last and first letters, and all since the last space, as "U.S" or "Dr."
-    since_space = first.take(_latest(atoms.space_before, atoms.index))
-    keys[:4] = atoms.hash_graphemes(
-        np.array([first, np.maximum(stop - 3, first), first, since_space]),
-        np.array([stop, stop, np.minimum(first + 3, stop), stop]),
+    Short texts pay for each numpy call, not each atom, so like work is stacked in one array.
+    """
+    first, stop, index = atoms.edges[:-1], atoms.edges[1:], atoms.index
+    is_stop = atoms.kinds == Kind.STOP.value
+    marks = [atoms.space_before, is_stop | atoms.is_first, (is_stop | atoms.is_last)[::-1]]
+    last_space, last_stop, from_end = np.maximum.accumulate(np.array(marks) * index, axis=1)
+    next_stop = (index[-1] - from_end)[::-1]
+
+    # The atom; its last and first letters; all since the last space, as "U.S" or "Dr."; the atom
+    # with the one before it; and the words that could start with it.
+    lefts, rights = np.empty((2, 5 + len(WORD_SIZES), len(atoms)), np.intp)
+    lefts[:], rights[:] = first, stop
+    np.maximum(stop - 3, first, out=lefts[1])
+    np.minimum(first + 3, stop, out=rights[2])
+    lefts[3] = first.take(last_space)
+    lefts[4] = first.take(index - ~atoms.is_first)
+    rights[5:] = atoms.edges.take(index + WORD_SIZES, mode="clip")
+    hashes = atoms.hash_graphemes(lefts, rights)
+
+    is_word = vocabulary.find(hashes[5:]).astype(np.bool_) & (atoms.n_after >= _WORD_REACH)
+    words_nearby = np.correlate(_WORD_BITS @ is_word, _WORD_PLACES, "full")[: len(atoms)]
+    facts = np.array(
+        [
+            atoms.kinds,
+            atoms.space_before,
+            atoms.space_after,
+            atoms.is_first,
+            atoms.is_last,
+            np.minimum(stop - first, 7),
+            atoms.grapheme_kinds.take(stop - 1),
+            _BUCKETS.take(index - last_stop, mode="clip"),
+            _BUCKETS.take(next_stop - index, mode="clip"),
+            is_stop.take(next_stop),
+            is_stop.take(last_stop),
+            _WORD_ROLES.take(words_nearby),
+        ],
+        np.float32,  # for the speed of its matrix product; these small numbers are exact
     )
-    # The atom with the one before it.
-    keys[4] = spacing >> 1
-    keys[4] += atoms.hash_graphemes(first.take(atoms.index - (atoms.n_before > 0)), stop)
-
-    plain = keys[5:].view(np.intp)
-    plain[0] = (kinds * 4 + spacing) * 4 + (atoms.n_before == 0) * 2 + (atoms.n_after == 0)
-    plain[1] = (np.minimum(stop - first, 7) * 16 + kinds) * 16 + atoms.grapheme_kinds.take(stop - 1)
-    plain[2] = _distances_to_stops(atoms)
-    plain[3] = _known_words(atoms, vocabulary)
+    keys = (_PACKING @ facts).astype(np.uint64)
+    keys[:5] += hashes[:5]
     keys += _SALTS
     return keys
-
-
-def _latest(is_marked: Flags, index: Indices) -> Indices:
-    """For each position, the nearest marked one at or before it."""
-    return np.maximum.accumulate(index * is_marked)
-
-
-def _distances_to_stops(atoms: Atoms) -> Indices:
-    """How long the writer goes without a full stop, on each side, and whether one comes."""
-    is_stop, index = atoms.kinds == Kind.STOP.value, atoms.index
-    behind = index - _latest(is_stop | (atoms.n_before == 0), index)
-    ahead = (index - _latest((is_stop | (atoms.n_after == 0))[::-1], index))[::-1]
-    buckets = _BUCKETS.take(behind, mode="clip") * 16 + _BUCKETS.take(ahead, mode="clip")
-    return buckets * 4 + is_stop.take(index + ahead) * 2 + is_stop.take(index - behind)
-
-
-def _known_words(atoms: Atoms, vocabulary: KeyTable) -> Indices:
-    """Bits for the sizes of the known words that start at each atom, cover it or end with it."""
-    is_known = vocabulary.find(atoms.hash_atoms(atoms.index, atoms.index + WORD_SIZES)) > 0
-    is_known &= atoms.n_after >= WORD_SIZES - 1
-    pairs, triples, fours = is_known
-    bits = pairs + (triples | fours) * 2
-    bits[1:] += pairs[:-1] * 4 + (triples | fours)[:-1] * 8
-    bits[2:] |= fours[:-2] * 8 + triples[:-2] * 16
-    bits[3:] |= fours[:-3] * 16
-    return bits

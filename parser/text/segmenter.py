@@ -27,7 +27,7 @@ from parser.text.sentences import Expanded, build_sentences, number_sentences
 MAX_FOUND_SENTENCE_TOKENS = 250
 """Where the network finds no end for so long, the sentence is split at its likeliest place."""
 
-_BATCH_CHARACTERS = 10_000  # the network's states then stay in the processor's cache
+_BATCH_CHARACTERS = 5_000  # larger arrays leave the processor's cache, and cost page faults
 _SETTINGS, _WEIGHTS = "segmenter.json", "segmenter.safetensors"
 
 
@@ -100,14 +100,14 @@ class Segmenter:
         """The sentences of each passage in turn."""
         for batch in batches(passages, _BATCH_CHARACTERS):
             atoms = Atoms([passage.text for passage in batch])
-            ends_token, ends_sentence, expanded = atoms.space_after, atoms.n_after == 0, {}
+            ends_token, ends_sentence, expanded = atoms.space_after, atoms.is_last, {}
             if input != "tokens":
                 scores = self.network.score(atoms)
                 ends_token, is_kept_whole = self._end_tokens(atoms, scores, lexicon)
                 holds_words = ends_token & (scores[:, HOLDS_WORDS] > 0) & ~is_kept_whole
                 expanded = self._expand(atoms, ends_token, holds_words)
                 if input == "text":
-                    ends_sentence |= ends_token & (scores[:, ENDS_SENTENCE] > 0)
+                    ends_sentence = ends_sentence | (ends_token & (scores[:, ENDS_SENTENCE] > 0))
                     _split_long_sentences(ends_sentence, ends_token, scores)
             groups = build_sentences(batch, atoms, ends_token, ends_sentence, expanded, source)
             if input != "text":
@@ -121,8 +121,8 @@ class Segmenter:
         is_emoji = atoms.kinds == Kind.EMOJI.value
         ends_token = (scores[:, ENDS_TOKEN] > 0) | is_emoji
         ends_token[:-1] |= is_emoji[1:]
-        ends_token |= atoms.n_after == 0 if self.tokens_hold_spaces else atoms.space_after
-        is_kept_whole = np.zeros_like(ends_token)
+        ends_token |= atoms.is_last if self.tokens_hold_spaces else atoms.space_after
+        is_kept_whole = np.zeros(len(atoms), np.bool_)
         addresses = (
             (atoms.ends.searchsorted(start, "right"), atoms.ends.searchsorted(end))
             for start, end in find_addresses(atoms.text)

@@ -1,7 +1,7 @@
-"""Turn a treebank into labelled running text, written a little differently each time."""
+"""Turn a treebank into labelled running text."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from random import Random
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,29 +13,23 @@ from parser.text.atoms import Atoms, Hashes
 from parser.text.boundaries import ENDS_SENTENCE, ENDS_TOKEN, HOLDS_WORDS
 from parser.text.features import WORD_SIZES
 from parser.text.lexicon import UPOS
+from parser.text.passages import INVISIBLE, SPACE
 from parser.text.running import opens_paragraph
 
 TAGS = {tag: number for number, tag in enumerate(sorted(UPOS))}
 TAG = 3  # the column of the labels that follows the network's three
 UNKNOWN = -1
 
-_STOPS = regex.compile(r"\p{STerm}+")
-_LEANS_LEFT = regex.compile(r"[\p{STerm}\p{Term}\p{Pe}]+")
-_LEANS_RIGHT = regex.compile(r"\p{Ps}")
-
-# How often a sentence is changed in each way.
-_NEW_PARAGRAPH = 0.1
-_NO_STOP = 0.06
-_LOWER_CASE = 0.04
-_NO_SPACE = 0.005
+_BATCH_SENTENCES = 1000
+_VISIBLE = regex.compile(rf"(?V1)[^{SPACE}{INVISIBLE}]")
 
 
 class GoldToken(NamedTuple):
     form: str
     space: str
-    words: tuple[str, ...]  # empty unless there are several
-    has_range: bool
-    tag: int
+    words: tuple[str, ...] = ()  # empty unless there are several
+    has_range: bool = True
+    tag: int = UNKNOWN
 
 
 class Example(NamedTuple):
@@ -49,10 +43,12 @@ Paragraph = list[list[GoldToken]]
 
 
 def read_examples(sentences: Iterable[Sentence]) -> list[Example]:
-    examples = []
+    make_token = cache(GoldToken)  # millions of words then take little memory
+    examples: list[Example] = []
+    batch: list[Example] = []
     for sentence in sentences:
         tokens = [
-            GoldToken(
+            make_token(
                 token.form,
                 " " * token.space_after,
                 tuple(word.form for word in token.words) if len(token.words) > 1 else (),
@@ -61,9 +57,12 @@ def read_examples(sentences: Iterable[Sentence]) -> list[Example]:
             )
             for token in sentence.tokens
         ]
-        if tokens:
-            examples.append(Example(tokens, opens_paragraph(sentence)))
-    return _join_within_atoms(examples) if examples else []
+        if any(_VISIBLE.search(token.form) for token in tokens):
+            batch.append(Example(tokens, opens_paragraph(sentence)))
+        if len(batch) == _BATCH_SENTENCES:
+            examples += _join_within_atoms(batch)
+            batch = []
+    return examples + _join_within_atoms(batch) if batch else examples
 
 
 def paragraphs_of(examples: Iterable[Example]) -> list[Paragraph]:
@@ -73,22 +72,6 @@ def paragraphs_of(examples: Iterable[Example]) -> list[Paragraph]:
             paragraphs.append([])
         paragraphs[-1].append(example.tokens)
     return paragraphs
-
-
-def varied(examples: Iterable[Example], random: Random, respace: bool) -> Iterator[Example]:
-    """As careless writers have it. `respace` is for a treebank that records no spacing."""
-    for tokens, opens in examples:
-        tokens = list(tokens)
-        if respace and random.random() < 0.5:
-            tokens = _spaced_naturally(tokens)
-        if random.random() < _NO_STOP and len(tokens) > 1 and _STOPS.fullmatch(tokens[-1].form):
-            tokens[-2:] = [tokens[-2]._replace(space=tokens[-1].space or tokens[-2].space)]
-        elif random.random() < _NO_SPACE and _STOPS.fullmatch(tokens[-1].form):
-            tokens[-1] = tokens[-1]._replace(space="")
-        if random.random() < _LOWER_CASE:
-            stop = len(tokens) if random.random() < 0.5 else 1
-            tokens[:stop] = [token._replace(form=token.form.lower()) for token in tokens[:stop]]
-        yield Example(tokens, opens or random.random() < _NEW_PARAGRAPH)
 
 
 def label(paragraphs: Sequence[Paragraph]) -> tuple[Atoms, NDArray[np.int8]]:
@@ -111,7 +94,7 @@ def label(paragraphs: Sequence[Paragraph]) -> tuple[Atoms, NDArray[np.int8]]:
     ends_token = np.diff(owners, append=len(tokens)) > 0
     labels[:, ENDS_TOKEN] = ends_token
     labels[:, ENDS_SENTENCE] = ends_token & np.isin(owners, sentence_ends - 1)
-    labels[atoms.n_after == 0, ENDS_SENTENCE] = UNKNOWN  # a rule decides there
+    labels[atoms.is_last, ENDS_SENTENCE] = UNKNOWN  # a rule decides there
     holds_words = np.array([bool(token.words) for token in tokens])
     labels[ends_token, HOLDS_WORDS] = holds_words[owners[ends_token]]
     labels[:, TAG] = np.array([token.tag for token in tokens])[owners]
@@ -146,12 +129,3 @@ def _join_within_atoms(examples: list[Example]) -> list[Example]:
             offset += width
         joined.append(example._replace(tokens=tokens))
     return joined
-
-
-def _spaced_naturally(tokens: list[GoldToken]) -> list[GoldToken]:
-    return [
-        token._replace(space="")
-        if _LEANS_RIGHT.fullmatch(token.form) or _LEANS_LEFT.fullmatch(following.form)
-        else token
-        for token, following in zip(tokens, tokens[1:], strict=False)
-    ] + tokens[-1:]

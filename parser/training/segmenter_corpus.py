@@ -1,0 +1,102 @@
+"""The segmenter's training data, as steps of feature rows and targets."""
+
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from parser.text.atoms import Hashes, Indices
+from parser.text.boundaries import HOLDS_WORDS
+from parser.text.features import KeyTable, feature_keys
+from parser.training.segmenter_examples import (
+    UNKNOWN,
+    Example,
+    label,
+    paragraphs_of,
+    word_hashes,
+)
+from parser.training.segmenter_variation import varied
+
+EPOCHS = 16
+_MIXED_EPOCHS = 14  # these share out the extra text; the last ones see the treebank alone
+_FOLDS = 10
+_MAX_FEATURES = 46_000  # 40 bytes each in the model
+_RARITY = 1.5  # a feature seen this often is hidden half the time, as if it were unseen
+_EXTRA_WEIGHT = 2.0  # of all the extra text against the treebank, in choosing features
+_EXTRA_SAMPLE = 80_000  # sentences, for counting features
+_EXTRA_RUN = 20  # sentences that stay together
+_NO_STOP, _EXTRA_NO_STOP = 0.06, 0.15  # edited text has fewer such sentences of its own
+
+
+class Corpus:
+    """A treebank, and perhaps extra sentences that a model has cut into tokens."""
+
+    def __init__(self, examples: list[Example], extra: list[Example], seed: int) -> None:
+        self._random = Random(seed)
+        self.noise = np.random.default_rng(self._random.getrandbits(64))
+        self._extra = extra
+        self._respace = all(token.space for example in examples for token in example.tokens)
+
+        # Each fold sees only the other folds' words as known, so that the network meets unknown
+        # words as often as it will in new text.
+        size = -(-len(examples) // _FOLDS)
+        self._folds = [examples[start : start + size] for start in range(0, len(examples), size)]
+        words = [word_hashes(fold) for fold in self._folds]
+        known, n_folds = np.unique(np.concatenate(words), return_counts=True)
+        self._vocabularies = [KeyTable(known[n_folds > np.isin(known, own)]) for own in words]
+        self.vocabulary = KeyTable(known)
+
+        keys = self._epoch([])[0]
+        self.n_atoms = len(keys)
+        self.n_extra_atoms = sum(len(example.tokens) for example in extra)  # near enough
+        self.features, self._hiding = self._choose_features(keys)
+
+    def steps(self, size: int) -> Iterator[tuple[Indices, Indices]]:
+        """Rows [atom, feature], and targets [atom, 6]: the labels, `n_before` and `n_after`."""
+        starts = range(0, len(self._extra), _EXTRA_RUN)
+        shares = (starts[epoch::_MIXED_EPOCHS] for epoch in range(_MIXED_EPOCHS))
+        while True:
+            runs = (self._extra[start : start + _EXTRA_RUN] for start in next(shares, ()))
+            keys, targets = self._epoch([example for run in runs for example in run])
+            passages = np.cumsum(targets[:, -2] == 0) - 1
+            order = self.noise.permutation(passages[-1] + 1)[passages].argsort(kind="stable")
+            for step in np.array_split(order, -(-len(order) // size)):
+                rows = self.features.find(keys[step])
+                rows *= self.noise.random(rows.shape, np.float32) >= self._hiding[rows]
+                yield rows, targets[step]
+
+    def _choose_features(self, own_keys: Hashes) -> tuple[KeyTable, np.typing.NDArray[np.float32]]:
+        """The commonest features, and how often training hides each."""
+        keys, counts = np.unique(own_keys, return_counts=True)
+        weights = counts.astype(np.float64)
+        if self._extra:
+            sample = self._extra[:: -(-len(self._extra) // _EXTRA_SAMPLE)]
+            more = self._describe(sample, self.vocabulary, _EXTRA_NO_STOP)[0]
+            scale = min(_EXTRA_WEIGHT * len(own_keys) / len(more), 1)
+            more, counts = np.unique(more, return_counts=True)
+            keys, places = np.unique(np.concatenate([keys, more]), return_inverse=True)
+            weights = np.bincount(places, np.concatenate([weights, counts * scale])).astype(float)
+        commonest = np.argsort(-weights, kind="stable")[:_MAX_FEATURES]
+        hiding = np.append(0, _RARITY / (_RARITY + weights[commonest]))
+        return KeyTable(keys[commonest]), hiding.astype(np.float32)
+
+    def _epoch(self, extra: list[Example]) -> tuple[Hashes, Indices]:
+        parts = [
+            self._describe(fold, vocabulary, _NO_STOP)
+            for fold, vocabulary in zip(self._folds, self._vocabularies, strict=True)
+        ]
+        if extra:
+            keys, targets = self._describe(extra, self.vocabulary, _EXTRA_NO_STOP)
+            # A model splits some words, such as "its", where it should not. Do not teach that.
+            targets[targets[:, HOLDS_WORDS] == 1, HOLDS_WORDS] = UNKNOWN
+            parts.append((keys, targets))
+        return np.concatenate([part[0] for part in parts]), np.concatenate(
+            [part[1] for part in parts]
+        )
+
+    def _describe(
+        self, examples: list[Example], vocabulary: KeyTable, no_stop: float
+    ) -> tuple[Hashes, Indices]:
+        atoms, labels = label(paragraphs_of(varied(examples, self._random, no_stop, self._respace)))
+        targets = np.column_stack([labels, atoms.n_before, atoms.n_after])
+        return feature_keys(atoms, vocabulary).T, targets
