@@ -1,0 +1,147 @@
+"""Run a model's stages over sentences and write what they find into the columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parser.document import Sentence
+from parser.runtime.batching import Batch, batches, chunks
+from parser.runtime.description import NO_LABEL
+from parser.runtime.keeping import constrained, fill
+from parser.runtime.model import Model
+from parser.runtime.stages import STAGES
+from parser.senses.tagging import SenseChoice, SenseTagger
+from parser.text.lemmas import apply_rule
+from parser.text.lexicon import Lexicon
+from parser.trees.arrays import Floats, Ints
+from parser.trees.decoding import decode
+from parser.trees.hierarchy import decode_components
+
+DECODERS = ("mst", "eisner", "components")
+
+Entries = Sequence[Sequence[int]]
+_COLUMNS = {"upos": "upos", "xpos": "xpos", "feats": "feats", "relation": "deprels"}
+
+
+@dataclass(frozen=True)
+class Choices:
+    decoder: str = "mst"
+    keep: bool = False
+    min_sense_probability: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.decoder not in DECODERS:
+            raise ValueError(f"unknown decoder {self.decoder!r}; choose from {', '.join(DECODERS)}")
+        if not 0 <= self.min_sense_probability <= 1:
+            raise ValueError("min_sense_probability must be between 0 and 1")
+
+
+class Analysis(NamedTuple):
+    """The scores behind a batch's annotation, which a student can learn from."""
+
+    batch: Batch
+    arcs: Floats
+    heads: Ints
+    relations: Ints
+    scores: dict[str, Floats]  # the outputs of the label stage
+    senses: SenseChoice | None
+
+
+class Annotator:
+    def __init__(self, model: Model, choices: Choices, lexicon: Lexicon | None = None) -> None:
+        self.model, self._choices, self._lexicon = model, choices, lexicon
+        description = model.description
+        self._labels = {
+            task: np.array([None if label == NO_LABEL else label for label in labels], dtype=object)
+            for task, labels in description.labels.items()
+        }
+        self._senses = model.inventory and SenseTagger(
+            model.inventory,
+            temperature=description.calibration.sense_temperature,
+            min_probability=choices.min_sense_probability,
+            keep=choices.keep,
+        )
+
+    def annotate(self, sentences: Sequence[Sentence], entries: Entries | None = None) -> None:
+        """In place. `entries` gives each word's inventory entry, in place of the predicted one."""
+        done = 0
+        for chunk in chunks(sentences, len, self.model.backend.chunk_words):
+            for _ in self.analyse(chunk, entries and entries[done : done + len(chunk)]):
+                pass
+            done += len(chunk)
+
+    def analyse(
+        self, sentences: Sequence[Sentence], entries: Entries | None = None
+    ) -> Iterator[Analysis]:
+        """Annotate in place, a batch at a time."""
+        for batch in batches(self.model, sentences):
+            yield self._analyse(batch, entries and [entries[place] for place in batch.places])
+
+    def _analyse(self, batch: Batch, entries: Entries | None) -> Analysis:
+        run = self.model.backend.run
+        states, vectors, arcs = run("encode", batch.rows)
+        heads = self._decode(batch, arcs, states)
+        scores = dict(zip(STAGES["label"].outputs, run("label", states, heads), strict=True))
+        best = {task: scores[task].argmax(axis=2) for task in ("upos", "xpos", "feats")}
+        relations = best["relation"] = (scores["relation"][..., 1:].argmax(axis=2) + 1) * (
+            heads > 0
+        )
+        columns = {_COLUMNS[task]: self._labels[task][ids].tolist() for task, ids in best.items()}
+        columns |= {"heads": heads.tolist(), "lemmas": self._lemmas(batch.forms, scores["lemma"])}
+        self._write(batch.sentences, columns)
+        confidences = self._confidences(arcs, heads, scores["relation"], relations)
+        for sentence, values in zip(batch.sentences, confidences.tolist(), strict=True):
+            sentence.confidences = values
+        senses = None
+        if self._senses:
+            entries = entries or list(map(self._senses.find_entries, batch.sentences, batch.forms))
+            senses = self._senses.tag(
+                batch.sentences,
+                np.array(entries),
+                lambda candidates: run("senses", states, vectors, heads, relations, *candidates),
+            )
+        return Analysis(batch, arcs, heads, relations, scores, senses)
+
+    def _decode(self, batch: Batch, arcs: Floats, states: Any) -> Ints:
+        if self._choices.keep:
+            arcs = constrained(arcs, batch.sentences)
+        if self._choices.decoder == "components":
+            return decode_components(arcs, *self.model.backend.run("spans", states))
+        return decode(arcs, self._choices.decoder)
+
+    def _lemmas(self, forms: list[list[str]], scores: Floats) -> list[list[str | None]]:
+        """Apply each word's best rule that fits it. With none, the word is its own lemma."""
+        rules = self._labels["lemma"]
+        best = rules[scores.argmax(axis=2)].tolist()
+        found = [list(map(apply_rule, *pair)) for pair in zip(forms, best, strict=True)]
+        for row, lemmas in enumerate(found):
+            while None in lemmas:
+                column = lemmas.index(None)
+                form, ranked = forms[row][column], rules[np.argsort(-scores[row, column])]
+                lemmas[column] = next(filter(None, (apply_rule(form, r) for r in ranked)), form)
+        return found
+
+    def _write(self, sentences: list[Sentence], columns: dict[str, list[list[Any]]]) -> None:
+        if self._lexicon:
+            listed = (self._lexicon.upos_of(sentence.forms) for sentence in sentences)
+            columns["upos"] = list(map(fill, listed, columns["upos"]))
+        for name, rows in columns.items():
+            for sentence, values in zip(sentences, rows, strict=True):
+                if self._choices.keep:
+                    values = fill(getattr(sentence, name), values)
+                setattr(sentence, name, values)
+
+    def _confidences(
+        self, arcs: Floats, heads: Ints, relation_scores: Floats, relations: Ints
+    ) -> NDArray[np.float64]:
+        """Platt scaling of the model's own probability of head and relation."""
+        calibration = self.model.description.calibration
+        rows, columns = np.arange(len(heads))[:, None], np.arange(heads.shape[1])
+        log_probability = arcs[rows, columns, heads] + relation_scores[rows, columns, relations]
+        odds_against = np.expm1(-log_probability.clip(-30, -1e-6), dtype=np.float64)
+        scaled = odds_against**calibration.confidence_slope * np.exp(-calibration.confidence_shift)
+        confidences: NDArray[np.float64] = 1 / (1 + scaled)
+        return confidences

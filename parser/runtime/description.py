@@ -1,0 +1,52 @@
+"""What ``model.json`` says about a model: its sizes, its labels and its calibration."""
+
+from dataclasses import dataclass, field
+
+TAGS = ("upos", "xpos", "feats", "lemma")
+"""What is predicted for a word from its own state. A lemma's label is an edit rule."""
+
+ROOT = "root"
+"""Always relation 0."""
+
+NO_LABEL = "_"
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    """The shape of the network: the ``[network]`` table of a recipe."""
+
+    transformer: str | None = None
+    adapter_rank: int = 16
+    subword_size: int = 96
+    character_size: int = 128
+    width: int = 220  # half of it, plus the two pinned units of the int8 LSTM, is a multiple of 16
+    lstm_layers: int = 3
+    gnn_layers: int = 1
+    arc_size: int = 96
+    relation_size: int = 96
+    tag_size: int = 128
+    span_size: int = 64
+    sense_hidden_size: int = 384
+    sense_neighbour_size: int = 64
+    sense_size: int = 128
+    sense_parse_context: bool = True
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Fitted on dev data, so that probabilities match how often the model is right."""
+
+    confidence_slope: float = 1.0
+    confidence_shift: float = 0.0
+    sense_temperature: float = 1.0
+
+
+@dataclass(frozen=True)
+class Description:
+    network: NetworkSettings
+    labels: dict[str, list[str]]  # for "relation" and each of TAGS
+    n_subwords: int
+    has_senses: bool = False
+    n_sense_vectors: int = 0  # none if no word has two senses
+    transformer_checksum: str | None = None
+    calibration: Calibration = field(default_factory=Calibration)

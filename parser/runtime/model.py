@@ -1,0 +1,66 @@
+"""A model in memory: its description, its speller, its inventory and a back end that runs it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parser.extras import require_extra
+from parser.runtime.description import Description
+from parser.runtime.folder import read_description
+from parser.runtime.speller import Speller
+from parser.runtime.stages import Backend
+from wsd.inventory import Inventory
+
+_CACHED_WORDS = 30_000
+
+
+@dataclass(eq=False)
+class Model:
+    description: Description
+    speller: Speller
+    backend: Backend
+    inventory: Inventory | None = None
+    _rows: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, folder: Path, *, device: str = "cpu", senses: bool = True) -> Model:
+        description = read_description(folder)
+        inventory = Inventory.load(folder) if senses and description.has_senses else None
+        backend = _open_backend(folder, description, device)
+        return cls(description, Speller.load(folder), backend, inventory)
+
+    def embed(self, forms: Sequence[str]) -> NDArray[Any]:
+        """One row for each of the distinct, normalised `forms`."""
+        # A full cache is swapped rather than emptied, so that other threads keep what they hold.
+        if len(self._rows) > _CACHED_WORDS:
+            self._rows = {}
+        cache = self._rows
+        new = [form for form in forms if form not in cache]
+        step = self.backend.batch_words // 4
+        for start in range(0, len(new), step):
+            some = new[start : start + step]
+            (rows,) = self.backend.run("embed", *self.speller.spell(some))
+            cache.update(zip(some, rows, strict=True))
+        return np.array([cache[form] for form in forms])
+
+
+def _open_backend(folder: Path, description: Description, device: str) -> Backend:
+    if description.network.transformer is not None:
+        require_extra("accurate", f"the model {folder.name}")
+    elif device != "cpu":
+        require_extra("train", f"device {device}")
+    else:
+        from parser.runtime.onnx_backend import OnnxBackend
+
+        return OnnxBackend(folder)
+    from parser.network.devices import find_device
+    from parser.network.weights import load_network
+    from parser.runtime.torch_backend import TorchBackend
+
+    return TorchBackend(load_network(folder, description, find_device(device)))

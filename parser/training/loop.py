@@ -1,0 +1,122 @@
+"""The one training loop."""
+
+import sys
+import time
+from collections.abc import Callable
+
+import torch
+from tqdm import tqdm
+
+from parser.errors import TreesenseError
+from parser.network.devices import fast_precision
+from parser.network.model import Network
+from parser.network.weights import assign_weights, own_weights
+from parser.training.batches import TrainingBatch, TrainingBatches
+from parser.training.checkpoint import Checkpoint, RunState
+from parser.training.losses import batch_loss
+from parser.training.recipe import Recipe, TrainingSettings
+
+_WARM_UP = 0.04
+_MIN_SECONDS_BETWEEN_CHECKPOINTS = 10
+_CHECKPOINT_SHARE = 0.02  # of the time
+
+
+def report(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+def make_optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
+    settings = recipe.training
+    pretrained = ("embedder.base.", *(["embedder.subwords."] if recipe.start.subwords else []))
+    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
+    for name, weights in network.named_parameters():
+        if weights.requires_grad:
+            peak, decay = settings.learning_rate, settings.weight_decay * (weights.dim() > 1)
+            if name.startswith(pretrained):
+                peak, decay = settings.pretrained_learning_rate, 0.0
+            groups.setdefault((peak, decay), []).append(weights)
+    return torch.optim.AdamW(
+        [{"params": p, "peak": peak, "weight_decay": decay} for (peak, decay), p in groups.items()],
+        betas=(0.9, 0.98),
+        fused=True,
+    )
+
+
+def fit(
+    state: RunState,
+    batches: TrainingBatches,
+    settings: TrainingSettings,
+    *,
+    evaluate: Callable[[], dict[str, float]],
+    checkpoint: Checkpoint,
+    seconds: float,
+    seed: int,
+) -> None:
+    """Train until the steps or the `seconds` run out, and leave the best weights in the network.
+
+    The learning rate follows whichever of the two is further spent, so it always ends at zero.
+    """
+    progress = state.progress
+    n_steps = max(settings.min_steps, round(settings.epochs * batches.steps_per_epoch))
+    started = time.monotonic() - progress.seconds
+    next_checkpoint = progress.seconds + _MIN_SECONDS_BETWEEN_CHECKPOINTS
+    coming = batches.from_step(progress.step)
+
+    def share_done() -> float:
+        return min(1.0, max(progress.step / n_steps, progress.seconds / seconds))
+
+    shape = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=1.0, initial=share_done(), bar_format=shape, disable=None) as bar:
+        while progress.evaluations < settings.evaluations:
+            done = max(share_done(), 0.5 / n_steps)
+            rate = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+            torch.manual_seed(hash((seed, progress.step)))  # a resumed run drops the same units
+            loss = _step(state, next(coming), settings, rate)
+            progress.step, progress.seconds = progress.step + 1, time.monotonic() - started
+            bar.update(share_done() - bar.n)
+            if (due := int(share_done() * settings.evaluations)) > progress.evaluations:
+                progress.evaluations = due
+                _keep_if_best(state, loss.item(), evaluate, progress.step / batches.steps_per_epoch)
+            if progress.seconds >= next_checkpoint:
+                before = time.monotonic()
+                checkpoint.save(state)
+                pause = (time.monotonic() - before) / _CHECKPOINT_SHARE
+                next_checkpoint = progress.seconds + max(pause, _MIN_SECONDS_BETWEEN_CHECKPOINTS)
+    checkpoint.save(state)
+    assign_weights(state.network, state.best)
+    state.network.eval()
+
+
+def _step(
+    state: RunState, batch: TrainingBatch, settings: TrainingSettings, rate: float
+) -> torch.Tensor:
+    if not state.network.training:
+        state.network.train()
+    for group in state.optimiser.param_groups:
+        group["lr"] = group["peak"] * rate
+    with fast_precision(batch.words.device):
+        loss = batch_loss(state.network, batch, settings)
+    state.optimiser.zero_grad()
+    loss.backward()  # type: ignore[no-untyped-call]
+    trained = [weights for group in state.optimiser.param_groups for weights in group["params"]]
+    torch.nn.utils.clip_grad_norm_(trained, 1.0)
+    state.optimiser.step()
+    return loss.detach()
+
+
+def _keep_if_best(
+    state: RunState, loss: float, evaluate: Callable[[], dict[str, float]], epoch: float
+) -> None:
+    """The best by LAS plus sense accuracy; with nothing to score, the latest."""
+    if loss != loss:
+        raise TreesenseError("training diverged; lower learning_rate in the recipe")
+    state.network.eval()
+    progress, scores = state.progress, evaluate()
+    listed = "".join(f"  {name} {value:.2f}" for name, value in scores.items())
+    report(
+        f"step {progress.step}  epoch {epoch:.1f}  {progress.seconds:.0f} s  loss {loss:.3f}{listed}"
+    )
+    score = scores.get("LAS", 0.0) + scores.get("Senses", 0.0) / 2
+    if score >= progress.best_score:
+        progress.best_score = score
+        state.best = {name: weights.clone() for name, weights in own_weights(state.network).items()}
