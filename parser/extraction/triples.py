@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 
 from parser.document import Sentence, Word
+from parser.errors import InputError
 from parser.extraction.clauses import Argument, Clause, clauses_of, complement_of
 from parser.extraction.phrases import Phrase, phrase_of
 from parser.extraction.tree import Tree
 from parser.formats.conllu import check_tree
+
+MAX_TRIPLES = 50_000
+"""For one sentence. Every conjoined subject pairs with every conjoined object."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +47,21 @@ def triples_of(sentence: Sentence) -> list[Triple]:
     """The triples of a parsed sentence, in the order of their predicates."""
     check_tree(sentence)
     tree = Tree(sentence)
-    return [triple for clause in clauses_of(tree) for triple in _triples(tree, clause)]
+    phrases: dict[Argument, Phrase] = {}  # a subject recurs with each object
+    found = (triple for clause in clauses_of(tree) for triple in _triples(tree, clause, phrases))
+    triples = list(islice(found, MAX_TRIPLES + 1))
+    if len(triples) > MAX_TRIPLES:
+        cause = f"the sentence's conjuncts make over {MAX_TRIPLES:,} triples; split it"
+        raise InputError(cause, sentence.source, sentence.line)
+    return triples
 
 
-def _triples(tree: Tree, clause: Clause) -> Iterator[Triple]:
+def _triples(tree: Tree, clause: Clause, phrases: dict[Argument, Phrase]) -> Iterator[Triple]:
     for subject, target, surface_passive in _pairs(tree, clause):
         yield Triple(
-            _argument(tree, subject) if subject else None,
+            _phrase(tree, subject, phrases) if subject else None,
             _predicate(tree, clause, target.prepositions if target else (), surface_passive),
-            _argument(tree, target) if target else None,
+            _phrase(tree, target, phrases) if target else None,
             target.relation if target else None,
             clause.negated or any(argument and argument.negated for argument in (subject, target)),
         )
@@ -78,8 +88,11 @@ def _pairs(tree: Tree, clause: Clause) -> Iterator[tuple[Argument | None, Argume
     yield from product(clause.subjects, [a for a in objects if a not in agents], [True])
 
 
-def _argument(tree: Tree, argument: Argument) -> Phrase:
-    return phrase_of(tree.sentence, argument.head, tree.subtree(argument.head, argument.without))
+def _phrase(tree: Tree, argument: Argument, phrases: dict[Argument, Phrase]) -> Phrase:
+    if argument not in phrases:
+        words = tree.subtree(argument.head, argument.without)
+        phrases[argument] = phrase_of(tree.sentence, argument.head, words)
+    return phrases[argument]
 
 
 def _predicate(tree: Tree, clause: Clause, prepositions: Sequence[int], passive: bool) -> Phrase:

@@ -64,5 +64,7 @@ async def _bad_input(request: Request, error: InputError) -> Response:
 
 async def _bad_request(request: Request, error: RequestValidationError) -> Response:
     """FastAPI's own answer repeats the input, which may be long, or not even Unicode."""
+    if "json" not in request.headers.get("content-type", ""):
+        return JSONResponse({"detail": "send JSON, with Content-Type: application/json"}, 415)
     faults = [{key: fault[key] for key in ("loc", "msg", "type")} for fault in error.errors()[:10]]
     return Response(json.dumps({"detail": faults}), 422, media_type="application/json")

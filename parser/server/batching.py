@@ -1,8 +1,7 @@
 """Parse the requests that wait at the same moment as one batch."""
 
 from collections import deque
-from concurrent.futures import Future
-from threading import Lock
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from parser.document import Document
@@ -25,17 +24,17 @@ class Batcher:
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
         self._waiting: deque[_Job] = deque()
-        self._turn = Lock()
+        self._worker = ThreadPoolExecutor(1)
 
     def __call__(self, source: Source, *, input: str = "text") -> Document:
         job = _Job(source, input, Future())
         self._waiting.append(job)
-        # Whichever thread has the turn works for all, in the order of arrival.
-        while not job.result.done():
-            with self._turn:
-                if not job.result.done():
-                    self._run(self._take())
+        self._worker.submit(self._drain)
         return job.result.result()
+
+    def _drain(self) -> None:
+        while self._waiting:
+            self._run(self._take())
 
     def _take(self) -> list[_Job]:
         jobs = [self._waiting.popleft()]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from copy import copy
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -87,17 +86,22 @@ def _process(batcher: Batcher, parameters: dict[str, str]) -> str:
     options = {option.partition("=")[0] for option in parameters.get("tokenizer", "").split(";")}
     data = parameters["data"].removeprefix("\ufeff")
     kind = parameters.get("input") or "conllu"
-    if "tokenizer" in parameters or kind == "generic_tokenizer":
-        pipeline, input = batcher.pipeline, "lines" if "presegmented" in options else "text"
-        segmented = pipeline.segmenter.segment([data], input=input, lexicon=pipeline.lexicon)
-        given = Document(list(segmented))
-    else:
-        given = _read(data, kind)
-
+    is_text = "tokenizer" in parameters or kind == "generic_tokenizer"
+    pipeline, input = batcher.pipeline, "lines" if "presegmented" in options else "text"
     steps = [step for step in _COLUMNS if step in parameters]
-    sentences = batcher(given).sentences if steps else given.sentences
-    if len(steps) == 1:
-        sentences = [_merge(*pair, step=steps[0]) for pair in zip(given, sentences, strict=True)]
+    if len(steps) == len(_COLUMNS):
+        sentences = batcher(data if is_text else _read(data, kind), input=input).sentences
+    else:
+        if is_text:
+            [sentences] = pipeline.segmenter.segment_texts(
+                [data], input=input, lexicon=pipeline.lexicon
+            )
+        else:
+            sentences = _read(data, kind).sentences
+        for step in steps:
+            for given, predicted in zip(sentences, batcher(Document(sentences)), strict=True):
+                for column in _COLUMNS[step]:
+                    setattr(given, column, getattr(predicted, column))
     if "ranges" in options:
         for sentence in sentences:
             _add_ranges(sentence)
@@ -115,14 +119,6 @@ def _read(data: str, kind: str) -> Document:
         lines = (re.findall(r"[^ \t]+", line) for line in data.splitlines() if line.strip())
         return given_document([[word.replace("\xa0", " ") for word in line] for line in lines])
     raise InputError(f"unknown input format {kind!r}; use conllu, horizontal or vertical")
-
-
-def _merge(given: Sentence, predicted: Sentence, step: str) -> Sentence:
-    """The given sentence with only one step's columns predicted."""
-    merged = copy(given)
-    for column in _COLUMNS[step]:
-        setattr(merged, column, getattr(predicted, column))
-    return merged
 
 
 def _add_ranges(sentence: Sentence) -> None:

@@ -68,6 +68,11 @@ def test_bad_requests_name_their_cause(client, given, status, cause):
     assert response.status_code == status and cause in response.text
 
 
+def test_a_body_that_is_not_marked_as_json_gets_415(client):
+    response = client.post("/parse", data={"text": "Hi"})
+    assert response.status_code == 415 and "application/json" in response.text
+
+
 def test_every_route_is_described(client):
     paths, page = client.get("/openapi.json").json()["paths"], client.get("/docs").text
     assert set(paths) == {"/parse", "/extract", "/show", "/health", "/models", "/process"}
