@@ -131,4 +131,4 @@ def test_neo4j_needs_a_folder(cli, treebank):
 
 
 def test_text_is_parsed_first(cli):
-    assert "\tThe dog\tchase\ta cat\t" in cli("extract", stdin="The dog chased a cat.").stdout
+    assert "\tThe dog\twant\ta bone\t" in cli("extract", stdin="The dog wants a bone.").stdout

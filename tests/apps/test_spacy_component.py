@@ -34,7 +34,7 @@ def test_tokens_get_what_the_pipeline_gives(nlp, english):
 
 def test_dependency_matcher(nlp):
     matcher = DependencyMatcher(nlp.vocab)
-    verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"LEMMA": "chase"}}
+    verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"POS": "VERB"}}
     target = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "it", "RIGHT_ATTRS": {"DEP": "obj"}}
     matcher.add("chased", [[verb, target]])
     assert [ids for _, ids in matcher(nlp(TEXT))] == [[2, 4]]

@@ -179,9 +179,10 @@ def test_a_sentence_without_a_tree_is_refused():
         Sentence.from_forms(["Birds", "sing"]).triples()
 
 
-def test_conjuncts_that_multiply_past_the_limit_are_refused():
-    conjuncts = " x/NOUN/1/conj" * 250 + " y/NOUN/3/conj" * 250
-    with pytest.raises(InputError, match="over 50,000 triples"):
+def test_conjuncts_that_multiply_past_the_limit_are_refused(monkeypatch):
+    monkeypatch.setattr("parser.extraction.triples.MAX_TRIPLES", 100)
+    conjuncts = " x/NOUN/1/conj" * 10 + " y/NOUN/3/conj" * 10
+    with pytest.raises(InputError, match="over 100 triples"):
         tree("x/NOUN/2/nsubj see/VERB/0/root y/NOUN/2/obj" + conjuncts).triples()
 
 

@@ -16,6 +16,11 @@ from wsd.errors import MissingCorpusError
 from wsd.sense import Sense
 
 
+@pytest.fixture(autouse=True)
+def definitions_without_wordnet(monkeypatch):
+    monkeypatch.setattr(Sense, "definition", property(lambda sense: f"<{sense.synset}> defined"))
+
+
 def of_class(svg, name):
     elements = ElementTree.fromstring(svg).iter()
     return [element for element in elements if name in element.get("class", "").split()]
@@ -118,8 +123,7 @@ def test_doubtful_and_wrong_arcs_are_marked(sentences):
     assert re.findall(r"\w+\?", render_tree(sentences[2])) == ["case?", "nmod?"]
 
 
-def test_hover_gives_the_definition(sentences, monkeypatch):
-    monkeypatch.setattr(Sense, "definition", property(lambda sense: f"<{sense.synset}> defined"))
+def test_hover_gives_the_definition(sentences):
     [hover] = texts(of_class(render_svg(sentences[0]), "word")[6], "title")
     assert hover == "door NN Number=Sing\ndoor%1:06:00:: NOUN.artifact\n<door.n.01> defined"
 
