@@ -176,6 +176,8 @@ def search(bench):
 
 
 def wsd(bench):
+    if not bench.pipeline().inventory:
+        raise Unavailable("the model has no senses, so the rows that name them are without")
     _, parsed = bench.parse(bench.small.path)
     options = "--model", bench.model
     usage = run(*TREESENSE, "wsd", "induce", parsed, "-o", bench.folder / "induced", *options)

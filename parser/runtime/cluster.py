@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from collections.abc import Iterable
 from concurrent.futures import CancelledError
@@ -37,6 +38,8 @@ def run_on_cluster(job: Job, tasks: Iterable[Task], address: str) -> Results:
     require_extra("cluster", "--cluster")
     from distributed import Client, KilledWorker
 
+    # It logs tracebacks for the failures that are reported in one line below.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
