@@ -36,7 +36,7 @@ _KIND_SHIFT, _RELATION_SHIFT = 56, 32
 class Features(NamedTuple):
     """One row for each feature of each word."""
 
-    owners: Ints  # the word's position
+    owners: Ints  # the word's place among those that were asked for
     codes: Ints  # a kind, a relation and a word or subtag, in one number
 
 
@@ -75,11 +75,13 @@ class Forest:
         columns = (np.array(column) for column in (words, heads, relations))
         return cls(*columns, is_marker=has("case", "mark"), is_punctuation=has("punct"))
 
-    def features(self, subtags: Ints, wanted: NDArray[np.bool_]) -> Features:
-        """The features of the `wanted` positions. `subtags` has each word's likeliest subtag."""
+    def features(self, subtags: Ints, own: Ints) -> Features:
+        """The features of the positions `own`. `subtags` has each word's likeliest subtag."""
         words, heads, relations = self.words, self.heads, self.relations
         tags = subtags[words]
-        own = wanted.nonzero()[0]
+        places = np.full(len(words), -1)
+        places[own] = np.arange(len(own))
+        wanted = places >= 0
         parents = heads[own]
         dependents = (wanted[heads] & ~self.is_punctuation).nonzero()[0]
         marked = dependents[self._markers[dependents] != NOTHING]
@@ -100,7 +102,8 @@ class Forest:
             kind << _KIND_SHIFT | relation << _RELATION_SHIFT | value
             for kind, (_, relation, value) in enumerate(groups)
         ]
-        return Features(np.concatenate([group[0] for group in groups]), np.concatenate(codes))
+        owners = np.concatenate([group[0] for group in groups])
+        return Features(places[owners], np.concatenate(codes))
 
     @cached_property
     def _markers(self) -> Ints:

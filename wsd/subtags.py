@@ -15,7 +15,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from wsd.contexts import NOTHING, Column, Forest, Ints, Parse
+from wsd.contexts import NOTHING, Column, Features, Forest, Ints, Parse
 from wsd.errors import DataError
 from wsd.inventory import spell
 
@@ -35,11 +35,14 @@ class Split(NamedTuple):
     weights: Floats  # [subtags, features]
     biases: Floats  # [subtags]
 
-
-def log_shares(counts: Ints) -> Floats:
-    """A word may take only the subtags that the lexicon gives it."""
-    with np.errstate(divide="ignore"):
-        return np.log(counts / counts.sum(axis=1, keepdims=True), dtype=np.float32)
+    def choose(self, words: Ints, features: Features) -> Ints:
+        """The best subtag of each occurrence, among those that the lexicon gives its word."""
+        counts = self.counts[words]
+        scores = np.where(counts > 0, np.log(counts.clip(1)) + self.biases, -np.inf)
+        columns = self.codes.searchsorted(features.codes)
+        known = np.append(self.codes, -1)[columns] == features.codes
+        scores += sum_by_owner(self.weights, columns[known], features.owners[known], len(words))
+        return scores.argmax(axis=1)
 
 
 def likeliest_subtags(lexicons: Sequence[Ints]) -> Ints:
@@ -76,22 +79,14 @@ class InducedSubtags:
         forest = Forest.of(parses, words, relations)
         tags = self._likeliest[forest.words]
         is_open = self._is_polysemous[forest.words]
-        owners, codes = forest.features(self._likeliest, is_open)
-        owner_words = forest.words[owners]
         first_word = first_tag = 1
-        for counts, known, weights, biases in self.splits.values():
-            end = first_word + len(counts)
+        for split in self.splits.values():
+            end = first_word + len(split.counts)
             own = (is_open & (forest.words >= first_word) & (forest.words < end)).nonzero()[0]
             if len(own):
-                scores = log_shares(counts[forest.words[own] - first_word]) + biases
-                if len(known):
-                    rows = ((owner_words >= first_word) & (owner_words < end)).nonzero()[0]
-                    columns = known.searchsorted(codes[rows]).clip(max=len(known) - 1)
-                    found = known[columns] == codes[rows]
-                    places = own.searchsorted(owners[rows[found]])
-                    scores += sum_by_owner(weights, columns[found], places, len(own))
-                tags[own] = first_tag + scores.argmax(axis=1)
-            first_word, first_tag = end, first_tag + counts.shape[1]
+                features = forest.features(self._likeliest, own)
+                tags[own] = first_tag + split.choose(forest.words[own] - first_word, features)
+            first_word, first_tag = end, first_tag + split.counts.shape[1]
         names = [self._names[tag] for tag in tags.tolist()]
         edges = accumulate((len(parse[0]) for parse in parses), initial=1)
         return [names[start:end] for start, end in pairwise(edges)]

@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from parser.document import Sentence, Word
 from parser.errors import InputError
+from parser.misc import replace_items
+from parser.senses.tagging import SENSE_ITEMS
 from wsd.corpora import CorpusSentence, Instance, read_corpus
 
 if TYPE_CHECKING:
     from parser.pipeline import Pipeline
 
-_SENSE_ITEMS = ("Sense=", "Synset=", "Subtag=")
 _TREEBANK_ESCAPES = {
     **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
     **{"``": '"', "''": '"', "`": "'"},
@@ -77,16 +78,11 @@ def labelled_sentences(xml_path: Path, key_path: Path, pipeline: Pipeline) -> li
     sentences = list(pipeline.annotate_stream(sentences))
     for sentence in sentences:
         sentence.rankings = None
-        sentence.misc = [misc and _without_senses(misc) for misc in sentence.misc]
+        sentence.misc = [replace_items(misc, SENSE_ITEMS, None) for misc in sentence.misc]
     for target, word in zip(targets, place_instances(targets), strict=True):
-        if target.instance.keys and "Sense=" not in (word.misc or ""):
-            item = f"Sense={target.instance.keys[0]}"
-            word.misc = f"{word.misc}|{item}" if word.misc else item
+        if keys := target.instance.keys:
+            word.misc = replace_items(word.misc, SENSE_ITEMS, f"Sense={keys[0]}")
     return sentences
-
-
-def _without_senses(misc: str) -> str | None:
-    return "|".join(item for item in misc.split("|") if not item.startswith(_SENSE_ITEMS)) or None
 
 
 def _head_position(target: Target) -> int:
