@@ -20,7 +20,7 @@ _ADDRESS = regex.compile(
         (?:{_PATH}|{_STOP}*+(?:{_PLAIN}|{_NESTED}))++
     | (?<!{_ALPHANUMERIC}) (?:mailto:)? {_ALPHANUMERIC}(?:{_LOCAL}|['’](?=\w)){{0,63}}+
         @[{_ALPHANUMERIC}\-]++(?:\.[{_ALPHANUMERIC}\-]++)++
-    | (?<![\w@\#&]) [@\#](?=[\p{{L}}_])[{_ALPHANUMERIC}_]{{2,}}+(?!\.\w)
+    | (?<![{_ALPHANUMERIC}_@\#&]) [@\#](?=[\p{{L}}_])[{_ALPHANUMERIC}_]{{2,}}+(?!\.\w)
     """
 )
 

@@ -35,7 +35,7 @@ class BoundaryNetwork:
         self._features = KeyTable(tensors["features"])
         self._vocabulary = KeyTable(tensors["vocabulary"])
         self._embeddings = tensors["embeddings"]
-        *self._layers, self._output = [
+        self._layers: list[tuple[NDArray[Any], NDArray[Any]]] = [
             (
                 tensors[f"weights.{layer}"].astype(np.float32) / WEIGHT_UNIT,
                 tensors[f"biases.{layer}"].astype(np.float32),
@@ -59,7 +59,7 @@ class BoundaryNetwork:
             if layer == 0:
                 states = np.zeros((len(states), len(biases)), np.float32)
             states[:-1] += update
-        weights, biases = self._output
+        weights, biases = self._layers[-1]
         scores: Scores = states[:-1] @ weights + biases
         return scores
 

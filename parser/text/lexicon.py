@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from parser.errors import InputError
 from parser.formats.files import read_blocks
-from parser.text.atoms import Atoms
+from parser.text.atoms import Atoms, Hashes
 from parser.text.normalise import normalise
 from parser.text.passages import read_passages
 
 UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
+_UPOS_WITHOUT_TAB = re.compile(rf"[ ,;]\"?({'|'.join(sorted(UPOS - {'X'}))})\"?$")
 
 
 class Lexicon:
@@ -27,7 +29,7 @@ class Lexicon:
 
     def __init__(self, terms: Mapping[str, str | None]) -> None:
         self._terms = {key: upos for term, upos in terms.items() if (key := _key(term))}
-        self._hashes = {}  # by the number of atoms
+        self._hashes: dict[int, Hashes] = {}  # by the number of atoms
         if self._terms:
             atoms = Atoms(list(self._terms))
             first, stop = atoms.passage_edges[:-1], atoms.passage_edges[1:]
@@ -37,24 +39,23 @@ class Lexicon:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Lexicon:
         """Read a term from each line, then perhaps a tab and its UPOS. "# " starts a comment."""
-        source, terms = os.fspath(path), {}
+        source = os.fspath(path)
+        terms: dict[str, str | None] = {}
         for passage in read_passages(read_blocks(path), "lines", source):
             if passage.text.startswith("# "):
                 continue
-            term, _, upos = passage.text.partition("\t")
-            upos = upos.strip()
-            if upos.upper() not in {*UPOS, "", "_"}:
-                cause = f"{upos!r} after the tab is not a UPOS; use {', '.join(sorted(UPOS))}"
+            term, tab, column = passage.text.partition("\t")
+            term, upos = _key(term), column.strip().upper().strip("_") or None
+            cause = None
+            if upos and upos not in UPOS:
+                cause = f"{column.strip()!r} is not a UPOS; use one of {' '.join(sorted(UPOS))}"
+            elif not tab and (stray := _UPOS_WITHOUT_TAB.search(term)):
+                cause = f"put a tab before {stray[1]}, or after it if it is part of the term"
+            elif upos and (earlier := terms.get(term)) and earlier != upos:
+                cause = f"{term!r} is {upos} here and {earlier} above; a term has one UPOS"
+            if cause:
                 raise InputError(cause, source, passage.line)
-            if (
-                not upos
-                and (last := term.replace(",", " ").split()[1:])
-                and last[-1] in UPOS - {"X"}
-            ):
-                cause = f"put a tab between the term and {last[-1]}, or after a term that ends so"
-                if "\t" not in passage.text:
-                    raise InputError(cause, source, passage.line)
-            terms[term] = upos.upper().strip("_") or None
+            terms[term] = upos or terms.get(term)
         return cls(terms)
 
     def upos_of(self, forms: list[str]) -> list[str | None]:

@@ -124,7 +124,7 @@ class Segmenter:
         ends_token |= atoms.is_last if self.tokens_hold_spaces else atoms.space_after
         is_kept_whole = np.zeros(len(atoms), np.bool_)
         addresses = (
-            (atoms.ends.searchsorted(start, "right"), atoms.ends.searchsorted(end))
+            (int(atoms.ends.searchsorted(start, "right")), int(atoms.ends.searchsorted(end)))
             for start, end in find_addresses(atoms.text)
         )
         # Addresses come last, so that a term inside one cannot break it.

@@ -23,7 +23,7 @@ from parser.training.segmenter_examples import (
 from parser.training.segmenter_expansions import learn_expansions
 from parser.training.segmenter_network import TrainableNetwork
 
-_MIN_STEPS = 200
+_MIN_STEPS = 120
 _STEP_ATOMS = 2000
 _STEPS_PER_EPOCH = 40  # at least: a small treebank gets small steps
 _LEARNING_RATE = 8e-3

@@ -20,6 +20,7 @@ from parser.training.segmenter_variation import varied
 EPOCHS = 16
 _MIXED_EPOCHS = 14  # these share out the extra text; the last ones see the treebank alone
 _FOLDS = 10
+_MIN_FOLD = 30  # sentences; a smaller treebank is repeated, so that sentences meet
 _MAX_FEATURES = 46_000  # 40 bytes each in the model
 _RARITY = 1.5  # a feature seen this often is hidden half the time, as if it were unseen
 _EXTRA_WEIGHT = 2.0  # of all the extra text against the treebank, in choosing features
@@ -39,7 +40,8 @@ class Corpus:
 
         # Each fold sees only the other folds' words as known, so that the network meets unknown
         # words as often as it will in new text.
-        size = -(-len(examples) // _FOLDS)
+        size = max(-(-len(examples) // _FOLDS), _MIN_FOLD)
+        examples = examples * max(_MIN_FOLD // len(examples), 1)
         self._folds = [examples[start : start + size] for start in range(0, len(examples), size)]
         words = [word_hashes(fold) for fold in self._folds]
         known, n_folds = np.unique(np.concatenate(words), return_counts=True)

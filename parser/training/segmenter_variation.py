@@ -15,6 +15,7 @@ _PRINTED = {"--": "—", "---": "—", "...": "…"}
 
 # The share of sentences that is changed in each way.
 _NEW_PARAGRAPH = 0.1
+_NO_PARAGRAPH = 0.05
 _LOWER_CASE = 0.04
 _NO_SPACE = 0.005
 _CITATION = 0.01
@@ -44,7 +45,8 @@ def varied(
                 token._replace(form=_PRINTED[token.form]) if token.form in _PRINTED else token
                 for token in tokens
             ]
-        yield Example(tokens, opens_paragraph or random.random() < _NEW_PARAGRAPH)
+        flips = random.random() < (_NO_PARAGRAPH if opens_paragraph else _NEW_PARAGRAPH)
+        yield Example(tokens, opens_paragraph != flips)
 
 
 def _spaced_naturally(tokens: list[GoldToken]) -> list[GoldToken]:
