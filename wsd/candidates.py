@@ -109,7 +109,7 @@ class _Finder:
         if second.form == "-" and first + 2 < len(readings):
             second = readings[first + 2]
         starting = readings[first].expressions
-        for words, lemma in starting.get(second.form) or starting.get(second.lemma, ()):
+        for words, lemma in starting.get(second.form) or starting.get(second.lemma) or ():
             span = _span(words, first, readings)
             head = _head(span, heads)
             if head >= 0 and (entry := self.entry(lemma, upos[head])) >= 0:

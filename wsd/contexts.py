@@ -72,8 +72,8 @@ class Forest:
         def has(*names: str) -> NDArray[np.bool_]:
             return np.isin(relations, [relation_numbers[name] or -1 for name in names])
 
-        columns = (np.array(column) for column in (words, heads, relations))
-        return cls(*columns, is_marker=has("case", "mark"), is_punctuation=has("punct"))
+        is_marker, is_punctuation = has("case", "mark"), has("punct")
+        return cls(np.array(words), np.array(heads), np.array(relations), is_marker, is_punctuation)
 
     def features(self, subtags: Ints, own: Ints) -> Features:
         """The features of the positions `own`. `subtags` has each word's likeliest subtag."""
@@ -87,7 +87,8 @@ class Forest:
         marked = dependents[self._markers[dependents] != NOTHING]
         pairs = self._adjacent_siblings
         with_sibling, siblings = pairs[:, wanted[pairs[0]]]
-        groups = (  # in the order of KINDS: owners, relations, values
+        # In the order of KINDS: owners, relations and values.
+        groups: tuple[tuple[Ints, Ints, Ints | int], ...] = (
             (own, relations[own], NOTHING),
             (own, relations[own], words[parents]),
             (own, relations[own], tags[parents]),

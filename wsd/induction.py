@@ -61,7 +61,8 @@ def _read(
     words = [word if totals[word] >= min_count else (word[0], RARE) for word in spelled]
     listed = {(upos, lemma) for upos, lemma in words if upos}
     listed |= {(upos, RARE) for upos, _ in listed}
-    lemmas, numbers = defaultdict(list), {}
+    lemmas = defaultdict(list)
+    numbers: dict[tuple[str | None, str], int] = {}
     for upos, lemma in sorted(listed, key=lambda word: (word[0], -totals[word], word[1])):
         lemmas[upos].append(lemma)
         numbers[upos, lemma] = len(numbers) + 1
@@ -113,13 +114,12 @@ class _Learner:
     def _shares(self, fits: Floats) -> Floats:
         """[words, subtags]: the mixture that explains a word's contexts, less its small parts."""
         likelihoods = np.exp((fits - fits.max(axis=1, keepdims=True)).clip(-30))
-        shares = np.ones(self.lexicon.shape, np.float32)
+        shares: Floats = np.ones(self.lexicon.shape, np.float32)
         for _ in range(self._settings.mixture_steps):
             posteriors = likelihoods * shares[self._words]
             posteriors /= posteriors.sum(axis=1, keepdims=True)
-            shares = self._sum_by_word(posteriors) / self._totals.clip(1)[:, None].astype(
-                np.float32
-            )
+            shares = self._sum_by_word(posteriors)
+            shares /= self._totals.clip(1)[:, None]
         least = np.minimum(self._settings.min_share, shares.max(axis=1, keepdims=True))
         return np.where(shares >= least, shares, 0)
 

@@ -89,7 +89,7 @@ class Inventory:
         return int(self.offsets.searchsorted(np.int32(sense_id), side="right")) - 1
 
     def key(self, sense_id: int) -> str:
-        tail = self.tails[self.tail_ids[sense_id]]
+        tail: str = self.tails[self.tail_ids[sense_id]]
         return self._lemma(sense_id) + tail if self.is_wordnet else tail
 
     def sense_id(self, key: str, entry: int | None = None) -> int:

@@ -112,7 +112,7 @@ def as_record(scores: Scores, baseline: Scores | None) -> dict[str, Any]:
     record["expected_calibration_error"] = error and round(error, 4)
     for split in "by_pos", "by_data_set":
         record[split] = {
-            name: described(tally, baseline and getattr(baseline, split)[name])
+            name: described(tally, getattr(baseline, split)[name] if baseline else None)
             for name, tally in getattr(scores, split).items()
         }
     return record

@@ -42,7 +42,7 @@ class Split(NamedTuple):
         columns = self.codes.searchsorted(features.codes)
         known = np.append(self.codes, -1)[columns] == features.codes
         scores += sum_by_owner(self.weights, columns[known], features.owners[known], len(words))
-        return scores.argmax(axis=1)
+        return np.asarray(scores.argmax(axis=1))
 
 
 def likeliest_subtags(lexicons: Sequence[Ints]) -> Ints:

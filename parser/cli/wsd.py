@@ -75,7 +75,9 @@ def evaluate(
         answers = dict(prediction.predict(corpus, pipeline, data, raw=raw))
         inventory = pipeline.inventory
     scores = scoring.score(instances, answers)
-    baseline = inventory and scoring.score(instances, scoring.first_senses(instances, inventory))
+    baseline = None
+    if inventory:
+        baseline = scoring.score(instances, scoring.first_senses(instances, inventory))
     if n_left := len(instances) - scores.overall.instances:
         click.echo(f"{gold}: no key for {n_left:,} instances, which are not scored", err=True)
     if as_json:
@@ -127,11 +129,12 @@ def induce(
     source = find_model(model["model"])
     read_description(source)  # fail now, and not after the learning
     check_replaceable(output)
+    model["senses"] = False  # the learning never sees them
     sentences = analysed_sentences(
         files,
         input=input,
         encoding=encoding,
-        pipeline=lambda: load_pipeline(**model | {"senses": False}),
+        pipeline=lambda: load_pipeline(**model),
     )
     parses = (
         (_lemmas(sentence.lemmas, sentence.forms), sentence.upos, sentence.heads, sentence.deprels)

@@ -108,7 +108,7 @@ def _running_text(
     for number, sentence in enumerate(corpus):
         pieces = list(_spaced(sentence.tokens))
         edges = list(accumulate(map(len, pieces), initial=offset))
-        spans += [(one, *edges[one.position : one.position + 2]) for one in sentence.instances]
+        spans += [(one, edges[one.position], edges[one.position + 1]) for one in sentence.instances]
         is_last = number + 1 == len(corpus) or corpus[number + 1].document != sentence.document
         gap = "\n\n" if is_last and between_sentences == " " else between_sentences
         parts += [*pieces, gap]
