@@ -221,7 +221,7 @@ def accurate(bench):
     speed, batch_size = bench.spacy_speed(text, (4, 32), "en_core_web_trf")
     elapsed = bench.stream_seconds(text, model=bench.accurate_model)
     peer = f"spaCy trf, batch {batch_size}", speed, 4
-    yield rate("Text, `en-accurate`, senses, API", text.n_words, elapsed, *peer)
+    yield rate(f"Text, `{bench.accurate_model}`, senses, API", text.n_words, elapsed, *peer)
 
 
 def matrix(bench):
