@@ -39,14 +39,14 @@ _KINDS = regex.compile(
     r"|(?P<STOP>[\p{STerm}…])|(?P<DASH>\p{Pd})|(?P<OPENING>[\p{Ps}\p{Pi}])"
     r"|(?P<CLOSING>[\p{Pe}\p{Pf}])|(?P<PUNCTUATION>\p{P})|(?P<CURRENCY>\p{Sc})|(?P<SYMBOL>.)"
 )
-_EXTENDING = r"\p{GCB=Extend}\p{GCB=SpacingMark}\p{Cf}"
+_EXTENDING = rf"\p{{GCB=Extend}}\p{{GCB=SpacingMark}}{INVISIBLE}"
 _MAY_CLUSTER = regex.compile(
-    rf"[{_EXTENDING}\p{{RI}}\p{{GCB=Prepend}}\p{{GCB=L}}\p{{GCB=V}}\p{{GCB=T}}]"
+    rf"(?V1)[{_EXTENDING}\p{{RI}}\p{{GCB=Prepend}}\p{{GCB=L}}\p{{GCB=V}}\p{{GCB=T}}]"
 )
 # \X alone would join a space to a mark, and takes quadratic time on a row of flags.
 GRAPHEME = regex.compile(
     rf"(?V1)[{SPACE}][{SPACE}{INVISIBLE}]*+|\p{{GCB=Prepend}}++(?=[{SPACE}])"
-    rf"|\p{{RI}}{{2}}[[{_EXTENDING}]--[{SPACE}\p{{GCB=Prepend}}]]*+|\X(?:{INVISIBLE}++(?<!\u200d))?"
+    rf"|(?:\p{{RI}}{{2}}|\X)[{_EXTENDING}]*+"
 )
 
 # Filled as characters turn up, since all of Unicode would take a second. Threads that race

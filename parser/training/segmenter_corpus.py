@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parser.text.atoms import Hashes, Indices
-from parser.text.boundaries import HOLDS_WORDS
+from parser.text.atoms import Atoms, Hashes, Indices
+from parser.text.boundaries import ENDS_SENTENCE, ENDS_TOKEN, HOLDS_WORDS
+from parser.text.characters import Kind
 from parser.text.features import KeyTable, feature_keys
 from parser.training.segmenter_examples import (
     UNKNOWN,
@@ -24,7 +26,7 @@ _MIN_FOLD = 30  # sentences; a smaller treebank is repeated, so that sentences m
 _MAX_FEATURES = 46_000  # 40 bytes each in the model
 _RARITY = 1.5  # a feature seen this often is hidden half the time, as if it were unseen
 _EXTRA_WEIGHT = 2.0  # of all the extra text against the treebank, in choosing features
-_EXTRA_SAMPLE = 80_000  # sentences, for counting features
+_SAMPLE = 80_000  # sentences, for counting
 _EXTRA_RUN = 20  # sentences that stay together
 _NO_STOP, _EXTRA_NO_STOP = 0.06, 0.15  # edited text has fewer such sentences of its own
 
@@ -37,6 +39,9 @@ class Corpus:
         self.noise = np.random.default_rng(self._random.getrandbits(64))
         self._extra = extra
         self._respace = all(token.space for example in examples for token in example.tokens)
+        atoms, labels = label(paragraphs_of(examples[:_SAMPLE]))
+        is_split = labels[_abbreviations(atoms, labels), ENDS_TOKEN]
+        self._abbreviations_keep_stops = 2 * is_split.sum() < len(is_split)
 
         # Each fold sees only the other folds' words as known, so that the network meets unknown
         # words as often as it will in new text.
@@ -67,13 +72,13 @@ class Corpus:
                 rows *= self.noise.random(rows.shape, np.float32) >= self._hiding[rows]
                 yield rows, targets[step]
 
-    def _choose_features(self, own_keys: Hashes) -> tuple[KeyTable, np.typing.NDArray[np.float32]]:
+    def _choose_features(self, own_keys: Hashes) -> tuple[KeyTable, NDArray[np.float32]]:
         """The commonest features, and how often training hides each."""
         keys, counts = np.unique(own_keys, return_counts=True)
         weights = counts.astype(np.float64)
         if self._extra:
-            sample = self._extra[:: -(-len(self._extra) // _EXTRA_SAMPLE)]
-            more = self._describe(sample, self.vocabulary, _EXTRA_NO_STOP)[0]
+            sample = self._extra[:: -(-len(self._extra) // _SAMPLE)]
+            more = self._describe(sample, self.vocabulary, is_extra=True)[0]
             scale = min(_EXTRA_WEIGHT * len(own_keys) / len(more), 1)
             more, counts = np.unique(more, return_counts=True)
             keys, places = np.unique(np.concatenate([keys, more]), return_inverse=True)
@@ -84,21 +89,33 @@ class Corpus:
 
     def _epoch(self, extra: list[Example]) -> tuple[Hashes, Indices]:
         parts = [
-            self._describe(fold, vocabulary, _NO_STOP)
+            self._describe(fold, vocabulary, is_extra=False)
             for fold, vocabulary in zip(self._folds, self._vocabularies, strict=True)
         ]
         if extra:
-            keys, targets = self._describe(extra, self.vocabulary, _EXTRA_NO_STOP)
-            # A model splits some words, such as "its", where it should not. Do not teach that.
-            targets[targets[:, HOLDS_WORDS] == 1, HOLDS_WORDS] = UNKNOWN
-            parts.append((keys, targets))
+            parts.append(self._describe(extra, self.vocabulary, is_extra=True))
         return np.concatenate([part[0] for part in parts]), np.concatenate(
             [part[1] for part in parts]
         )
 
     def _describe(
-        self, examples: list[Example], vocabulary: KeyTable, no_stop: float
+        self, examples: list[Example], vocabulary: KeyTable, *, is_extra: bool
     ) -> tuple[Hashes, Indices]:
+        no_stop = _EXTRA_NO_STOP if is_extra else _NO_STOP
         atoms, labels = label(paragraphs_of(varied(examples, self._random, no_stop, self._respace)))
+        if is_extra:
+            # A model splits some plain words, such as "its", where it should not.
+            is_plain = np.roll(labels[:, ENDS_TOKEN], 1) == 1
+            labels[is_plain & (labels[:, HOLDS_WORDS] == 1), HOLDS_WORDS] = UNKNOWN
+            if self._abbreviations_keep_stops:
+                labels[_abbreviations(atoms, labels), ENDS_TOKEN] = 0
         targets = np.column_stack([labels, atoms.n_before, atoms.n_after])
         return feature_keys(atoms, vocabulary).T, targets
+
+
+def _abbreviations(atoms: Atoms, labels: NDArray[np.int8]) -> Indices:
+    """The short words with a dot after them that does not end the sentence."""
+    is_short = (atoms.kinds <= Kind.CASELESS) & (atoms.ends - atoms.starts <= 4)
+    is_inner_stop = (atoms.kinds == Kind.STOP) & atoms.space_after & (labels[:, ENDS_SENTENCE] == 0)
+    found = ((is_short & ~atoms.space_after)[:-1] & is_inner_stop[1:]).nonzero()[0]
+    return found[[atoms.text[end] == "." for end in atoms.ends[found].tolist()]]

@@ -13,7 +13,7 @@ from parser.training.segmenter_examples import TAGS
 
 EMBEDDING_SIZE = 32
 STATE_SIZE = 64
-_DROPOUT = 0.15
+_DROPOUT = 0.1
 
 
 class TrainableNetwork(nn.Module):

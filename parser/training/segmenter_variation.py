@@ -35,8 +35,8 @@ def varied(
                 tokens[-2:] = [tokens[-2]._replace(space=tokens[-1].space or tokens[-2].space)]
             elif random.random() < _NO_SPACE:
                 tokens[-1] = tokens[-1]._replace(space="")
-            elif random.random() < _CITATION:
-                _cite(tokens, random)
+        if random.random() < _CITATION:
+            _cite(tokens, random)
         if random.random() < _LOWER_CASE:
             stop = random.choice([1, len(tokens)])
             tokens[:stop] = [token._replace(form=token.form.lower()) for token in tokens[:stop]]
@@ -60,7 +60,7 @@ def _spaced_naturally(tokens: list[GoldToken]) -> list[GoldToken]:
 
 def _cite(tokens: list[GoldToken], random: Random) -> None:
     """Put a "[12]" after a word or after the full stop, as articles do."""
-    place = random.choice([len(tokens), len(tokens) - 1, random.randint(1, len(tokens))]) - 1
+    place = random.choice([len(tokens), len(tokens), random.randint(1, len(tokens))]) - 1
     before = tokens[place]
     tokens[place : place + 1] = [
         before._replace(space=random.choice(["", " "])),

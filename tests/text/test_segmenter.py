@@ -6,7 +6,7 @@ from itertools import islice, repeat
 
 import pytest
 import regex
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import parser
@@ -69,6 +69,7 @@ def read_case(segmenter, cases, name, **options):
 
 @settings(max_examples=250)
 @given(ANY_TEXT, st.sampled_from(["text", "lines", "tokens"]))
+@example("a\ufeff\u200d\u0301", "text")
 def test_any_text_gives_conllu_that_spells_it(segmenter, text, input):
     check(text, segment(segmenter, text, input=input))
 
