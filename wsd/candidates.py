@@ -4,30 +4,27 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from wsd.inventory import Inventory, spell
+from wsd.spellings import base_forms
 
 Column = Sequence[str | None]
 
 _CACHED_WORDS = 50_000
+# Between the words of a lemma: a space, a hyphen, or the start of a possessive.
 _WORD_BREAK = re.compile(r"[_-]|(?<=[^_-])(?='s(?:[_-]|$))|(?<=s)(?='_)")
+_SECOND_WORD = re.compile(r"\n[^_'\t-]*[_-]?('?[^_'\t-]*)")
+_HYPHEN = frozenset("-")
+_SPECIAL_RELATIONS = frozenset({"cop", "fixed", "compound:prt", "advmod", "case"})
 
-# For when the predicted lemma is wrong: an ending, and what may have stood in its place.
-_PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
-_ENDINGS = {
-    "NOUN": _PLURALS,
-    "PROPN": _PLURALS[:1],
-    "VERB": (*_PLURALS[:3], ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"), ("ing", "")),
-    "ADJ": (("er", ""), ("er", "e"), ("ier", "y"), ("est", ""), ("est", "e"), ("iest", "y")),
-}
-
-
-class _Expression(NamedTuple):
-    words: tuple[str, ...]
-    lemma: str
+_OVERRULING_RATIO = 10
+"""A lemma that is so many times commoner replaces the predicted one: "stared" is of "stare"."""
+_PREPOSITIONAL_SHARE = 0.1
+"""A verb takes its preposition in if the pair has this share of the bare verb's tag count."""
 
 
 class _Reading(NamedTuple):
@@ -36,7 +33,7 @@ class _Reading(NamedTuple):
     entry: int
     form: str
     lemma: str
-    expressions: dict[str, list[_Expression]]  # those it starts, by second word, longest first
+    followers: frozenset[str]  # the second words of the expressions that it starts
 
 
 def find_entries(
@@ -52,85 +49,98 @@ def find_entries(
     `heads` are word ids, 0 for the root. An expression's entry sits on its head word, whose tag
     it agrees with, and its other words get -1.
     """
-    return _finder(inventory).find(forms, lemmas, upos, heads, deprels)
+    finder = _finder(inventory)
+    readings = list(map(finder.reading, forms, lemmas, upos))
+    entries = [reading[0] for reading in readings]
+    taken: set[int] = set()
+    followers: frozenset[str] = frozenset()
+    for second, (_, form, lemma, next_followers) in enumerate(readings):
+        if (form in followers or lemma in followers) and second - 1 not in taken:
+            span, head, entry = finder.match(second - 1, readings, upos, heads)
+            if span:
+                entries[span.start : span.stop] = [-1] * len(span)
+                entries[head] = entry
+                taken.update(span)
+        followers = next_followers
+    for position in compress(count(), map(_SPECIAL_RELATIONS.__contains__, deprels)):
+        if position in taken:
+            continue
+        deprel, verb = deprels[position], (heads[position] or 0) - 1
+        if deprel == "case":
+            if position and upos[position - 1] == "VERB" and verb >= 0 and heads[verb] == position:
+                verb = position - 1  # the preposition follows the verb that its noun depends on
+            else:
+                continue
+        elif deprel == "cop":
+            if entries[position] < 0:
+                entries[position] = finder.reading(forms[position], lemmas[position], "VERB").entry
+            continue
+        elif deprel != "advmod" and inventory.is_wordnet:
+            entries[position] = -1
+        if 0 <= verb < position and upos[verb] == "VERB" and verb not in taken:
+            entry = finder.phrasal_verb(readings[verb].lemma, readings[position].form, deprel)
+            if entry >= 0:
+                entries[verb], entries[position] = entry, -1
+                taken.add(verb)
+    return entries
 
 
 class _Finder:
     """An inventory with bounded caches of what has been looked up in it."""
 
     def __init__(self, inventory: Inventory) -> None:
-        self.inventory = inventory
-        self.reading = lru_cache(_CACHED_WORDS)(self._reading)
-        self.entry = lru_cache(_CACHED_WORDS)(self._entry)
-        self.expressions = lru_cache(_CACHED_WORDS)(self._expressions)
+        self._inventory = inventory
+        cached = lru_cache(_CACHED_WORDS)
+        self.reading = cached(self._reading)
+        self.phrasal_verb = cached(self._phrasal_verb)
+        self._followers = cached(self._find_followers)
+        self._expressions = cached(self._find_expressions)
 
-    def find(
-        self,
-        forms: Sequence[str],
-        lemmas: Column,
-        upos: Column,
-        heads: Sequence[int | None],
-        deprels: Column,
-    ) -> list[int]:
-        readings = list(map(self.reading, forms, lemmas, upos))
-        entries = [reading[0] for reading in readings]
-        taken: set[int] = set()
-        following: dict[str, list[_Expression]] = {}
-        for second, (_, form, lemma, expressions) in enumerate(readings):
-            if following and (form in following or lemma in following or form == "-"):
-                first = second - 1
-                if first not in taken and (match := self._match(first, readings, upos, heads)):
-                    span, head, entry = match
-                    entries[span.start : span.stop] = [-1] * len(span)
-                    entries[head] = entry
-                    taken.update(span)
-            following = expressions
-        for position, deprel in enumerate(deprels):
-            if deprel not in ("cop", "compound:prt", "fixed") or position in taken:
-                continue
-            if deprel == "cop":
-                if entries[position] < 0:
-                    entries[position] = self.reading(forms[position], lemmas[position], "VERB")[0]
-            elif self.inventory.is_wordnet:
-                entries[position] = -1
-                verb = (heads[position] or 0) - 1
-                if deprel == "compound:prt" and verb >= 0 and verb not in taken:
-                    entry = self.entry(
-                        f"{readings[verb].lemma}_{readings[position].form}", upos[verb]
-                    )
-                    entries[verb] = entry if entry >= 0 else entries[verb]
-        return entries
-
-    def _match(
+    def match(
         self, first: int, readings: list[_Reading], upos: Column, heads: Sequence[int | None]
-    ) -> tuple[range, int, int] | None:
+    ) -> tuple[range, int, int]:
         """The span, head word and entry of the longest expression that starts at `first`."""
-        second = readings[first + 1]
-        if second.form == "-" and first + 2 < len(readings):
-            second = readings[first + 2]
-        starting = readings[first].expressions
-        for words, lemma in starting.get(second.form) or starting.get(second.lemma) or ():
-            span = _span(words, first, readings)
-            head = _head(span, heads)
-            if head >= 0 and (entry := self.entry(lemma, upos[head])) >= 0:
-                return span, head, entry
-        return None
+        spelled = [reading[1:3] for reading in readings[first + 1 : first + 5] if reading[1] != "-"]
+        second, third = [*spelled, (), ()][:2]
+        by_third_word = self._expressions(readings[first][1:3], second)
+        for word in (*third, None):
+            for words, lemma in by_third_word.get(word, ()):
+                span = _span(words, first, readings)
+                head = _head(words, span, upos, heads)
+                if head >= 0 and (entry := self._entry(lemma, upos[head])) >= 0:
+                    return span, head, entry
+        return range(0), -1, -1
 
     def _reading(self, form: str, lemma: str | None, upos: str | None) -> _Reading:
         form = spell(form).replace("’", "'")
-        guesses = spellings(form, spell(lemma or form), upos)
-        found = ((guess, entry) for guess in guesses if (entry := self._entry(guess, upos)) >= 0)
-        lemma, entry = next(found, (spell(lemma or form), -1))
-        expressions = self.expressions(lemma)
-        if form != lemma and (inflected := self.expressions(form)):
-            expressions = expressions | {
-                word: sorted(more + expressions.get(word, []), key=lambda e: -len(e.words))
-                for word, more in inflected.items()
-            }
-        return _Reading(entry, form, lemma, expressions)
+        lemma, entry = self._best_lemma(form, spell(lemma or form), upos)
+        followers = self._followers(lemma)
+        if form != lemma and (more := self._followers(form)):
+            followers |= more
+        return _Reading(entry, form, lemma, followers)
+
+    def _best_lemma(self, form: str, lemma: str, upos: str | None) -> tuple[str, int]:
+        entry = self._entry(lemma, upos)
+        if entry >= 0 and form == lemma:
+            return lemma, entry
+        guesses = [form] if form != lemma and (entry < 0 or upos in ("ADJ", "ADV")) else []
+        if entry < 0 and "-" in lemma:
+            guesses += [lemma.replace("-", "_"), lemma.replace("-", "")]
+        if self._inventory.is_wordnet:
+            guesses += base_forms(form, upos)
+        for guess in guesses:
+            if guess == lemma or (other := self._entry(guess, upos)) < 0:
+                continue
+            # WordNet gives "better" and "later" senses of their own.
+            ratio = 0 if guess == form else _OVERRULING_RATIO
+            if entry < 0 or self._count(other) > ratio * (self._count(entry) + 1):
+                lemma, entry = guess, other
+                if guess == form and upos != "VERB":
+                    break
+        return lemma, entry
 
     def _entry(self, lemma: str, upos: str | None) -> int:
-        inventory = self.inventory
+        inventory = self._inventory
         entry = inventory.entry(lemma, upos or "")
         if entry < 0 and upos == "PROPN":
             # A noun with no PROPN entry is a name in all of its senses or in none.
@@ -138,40 +148,51 @@ class _Finder:
             return noun if noun >= 0 and inventory.is_name[inventory.offsets[noun]] else -1
         return entry
 
-    def _expressions(self, word: str) -> dict[str, list[_Expression]]:
-        inventory = self.inventory
+    def _count(self, entry: int) -> int:
+        senses = self._inventory.senses(entry)
+        return sum(self._inventory.counts[senses.start : senses.stop].tolist())
+
+    def _phrasal_verb(self, verb: str, other: str, deprel: str | None) -> int:
+        """The entry of a verb with its particle, adverb or preposition, if they are one word."""
+        entry = self._inventory.entry(f"{verb}_{other}", "VERB")
+        if entry < 0 or deprel == "compound:prt":
+            return entry
+        least = 0.0
+        if deprel != "advmod" and (bare := self._inventory.entry(verb, "VERB")) >= 0:
+            least = _PREPOSITIONAL_SHARE * self._count(bare)
+        return entry if self._count(entry) > least else -1
+
+    def _find_followers(self, word: str) -> frozenset[str]:
+        names = self._inventory.names_extending(word)
+        if not names:
+            return frozenset()
+        return _HYPHEN.union(_SECOND_WORD.findall("\n".join(["", *names])))
+
+    def _find_expressions(
+        self, firsts: tuple[str, ...], seconds: tuple[str, ...]
+    ) -> dict[str | None, list[tuple[list[str], str]]]:
+        """The words and lemma of each expression that starts so, by third word, longest first."""
         lemmas = {
-            inventory.lemma_and_pos(entry)[0]: None
-            for joint in "_-'"
-            for entry in inventory.entries_starting(word + joint)
+            name.partition("\t")[0]
+            for first in set(firsts)
+            for second in set(seconds)
+            for joint in (("",) if second.startswith("'") else "_-")
+            for name in self._inventory.names_extending(first + joint + second, or_equal=True)
         }
-        expressions = [_Expression(tuple(_WORD_BREAK.split(lemma)), lemma) for lemma in lemmas]
-        by_second_word = defaultdict(list)
-        for expression in sorted(expressions, key=lambda expression: -len(expression.words)):
-            if len(expression.words) > 1 and expression.words[0] == word:
-                by_second_word[expression.words[1]].append(expression)
-        return dict(by_second_word)
+        # In reverse, so that of two spellings the one with spaces wins.
+        expressions = [(_WORD_BREAK.split(lemma), lemma) for lemma in sorted(lemmas, reverse=True)]
+        by_third_word = defaultdict(list)
+        for words, lemma in sorted(expressions, key=lambda expression: -len(expression[0])):
+            # "Make it" and "do it" are seldom the idioms that WordNet lists.
+            if words[0] in firsts and words[1:] not in ([], ["it"]):
+                by_third_word[words[2] if words[2:] else None].append((words, lemma))
+        return by_third_word
 
 
 _finder = lru_cache(maxsize=4)(_Finder)
 
 
-def spellings(form: str, lemma: str, upos: str | None) -> Iterator[str]:
-    """Spellings under which the inventory may list a word, the likeliest first."""
-    yield lemma
-    if form != lemma:
-        yield form
-    if "-" in lemma:
-        yield lemma.replace("-", "_")
-        yield lemma.replace("-", "")
-    for ending, replacement in _ENDINGS.get(upos or "", ()):
-        if form.endswith(ending) and len(stem := form[: -len(ending)]) > 1:
-            yield stem + replacement
-            if not replacement and stem[-1] == stem[-2]:
-                yield stem[:-1]
-
-
-def _span(words: tuple[str, ...], first: int, readings: list[_Reading]) -> range:
+def _span(words: list[str], first: int, readings: list[_Reading]) -> range:
     """Where `words` stand from `first` on, with or without hyphens. Empty if they do not."""
     position = first + 1
     for word in words[1:]:
@@ -183,7 +204,12 @@ def _span(words: tuple[str, ...], first: int, readings: list[_Reading]) -> range
     return range(first, position)
 
 
-def _head(span: range, heads: Sequence[int | None]) -> int:
-    """The one word of `span` whose head is outside it. -1 if the tree tears the span apart."""
+def _head(words: list[str], span: range, upos: Column, heads: Sequence[int | None]) -> int:
+    """The position of an expression's head word, or -1 if the tree speaks against it."""
     tops = [position for position in span if (heads[position] or 0) - 1 not in span]
-    return tops[0] if len(tops) == 1 else -1
+    if len(tops) != 1:
+        return -1
+    [head] = tops
+    # "Was given" is not the verb "be given", nor is "the street" Wall Street.
+    is_passive = words[0] == "be" and head != span.start
+    return -1 if is_passive or (words[0] == "the" and upos[head] != "PROPN") else head

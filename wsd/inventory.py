@@ -72,11 +72,11 @@ class Inventory:
         entry = bisect_left(self.names, name)
         return entry if entry < len(self.names) and self.names[entry] == name else -1
 
-    def entries_starting(self, prefix: str) -> range:
-        """The entries whose lemma starts with `prefix`."""
-        return range(
-            bisect_left(self.names, prefix), bisect_left(self.names, prefix + "\U0010ffff")
-        )
+    def names_extending(self, words: str, *, or_equal: bool = False) -> list[str]:
+        """The names whose lemma goes on after `words` with something other than a letter."""
+        # The tab after a lemma sorts before "'", "-" and "_", and all those before the letters.
+        start = bisect_left(self.names, words + ("\t" if or_equal else "'"))
+        return self.names[start : bisect_left(self.names, words + "`", start)]
 
     def lemma_and_pos(self, entry: int) -> tuple[str, str]:
         lemma, pos = self.names[entry].split("\t")

@@ -7,9 +7,9 @@ from functools import cache
 from xml.etree import ElementTree
 
 from wsd import wordnet
-from wsd.candidates import spellings
 from wsd.corpora import CorpusSentence, Instance
 from wsd.inventory import Inventory, spell
+from wsd.spellings import base_forms
 
 _ADJECTIVE_MARKER = re.compile(r"\((?:a|p|ip)\)")
 _TOKEN = re.compile(r"\w+(?:[-./]\w+|[,:]\d+|'(?!s\b)\w+)*|'s\b|--|\.\.\.|\S")
@@ -92,7 +92,8 @@ def _find_lemma(tokens: list[str], lemma: str, pos: str) -> range | None:
 
 @cache
 def _bases(form: str, pos: str) -> set[str]:
-    return {*spellings(form, form, pos), *_irregular_forms(pos).get(form, ())}
+    spelled = form, form.replace("-", "")
+    return {*spelled, *base_forms(form, pos), *_irregular_forms(pos).get(form, ())}
 
 
 @cache

@@ -81,13 +81,10 @@ def synset_of(key: str) -> Any:
     """The NLTK synset of a sense key, or None if WordNet has no such key."""
     if not _KEY.fullmatch(key):
         return None
-    from nltk.corpus.reader.wordnet import WordNetError
-
     with _READING:
-        try:
-            return wordnet().lemma_from_key(key).synset()
-        except WordNetError:
-            return None
+        # Not lemma_from_key, whose search of the sense index can miss its first line.
+        lemmas = wordnet().lemmas(lemma_of(key), _letter(key))
+    return next((lemma.synset() for lemma in lemmas if lemma.key() == key), None)
 
 
 def indexed_senses() -> Iterator[IndexedSense]:
@@ -95,6 +92,10 @@ def indexed_senses() -> Iterator[IndexedSense]:
     reader = wordnet()
     for line in reader.raw("index.sense").splitlines():
         key, offset, rank, count = line.split()
-        letter = " nvara"[int(key.rpartition("%")[2][0])]
-        synset = reader.synset_from_pos_and_offset(letter, int(offset))
+        synset = reader.synset_from_pos_and_offset(_letter(key), int(offset))
         yield IndexedSense(key, int(rank), int(count), synset)
+
+
+def _letter(key: str) -> str:
+    """NLTK's name for a key's part of speech."""
+    return " nvara"[int(key.rpartition("%")[2][0])]

@@ -68,6 +68,26 @@ CASES = {
         "went/go/VERB/0/root to/to/ADP/3/case Oslo/Oslo/PROPN/1/obl",
         "go/VERB - oslo/NOUN",
     ),
+    "a preposition that the verb usually takes": (
+        "depends/depend/VERB/0/root on/on/ADP/3/case Oslo/Oslo/PROPN/1/obl",
+        "depend_on/VERB - oslo/NOUN",
+    ),
+    "a particle parsed as an adverb": (
+        "looked/look/VERB/0/root it/it/PRON/1/obj up/up/ADV/1/advmod",
+        "look_up/VERB - -",
+    ),
+    "a passive is no idiom": (
+        "was/be/AUX/2/aux:pass stopped/stop/VERB/0/root",
+        "- stop/VERB",
+    ),
+    "a common noun is no nickname": (
+        "the/the/DET/2/det slope/slope/NOUN/0/root the/the/DET/4/det Slope/Slope/PROPN/2/conj",
+        "- slope/NOUN - the_slope/NOUN",
+    ),
+    "an irregular form and an unlikely lemma": (
+        "shook/shook/VERB/0/root stared/star/VERB/1/conj stars/star/VERB/1/conj",
+        "shake/VERB stare/VERB star/VERB",
+    ),
     "a particle that WordNet does not list": (
         "stop/stop/VERB/0/root off/off/ADP/1/compound:prt",
         "stop/VERB -",
