@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+import regex
 
 from parser.errors import InputError
 from parser.formats.files import read_blocks
 from parser.text.atoms import Atoms, Hashes
 from parser.text.normalise import normalise
-from parser.text.passages import read_passages
+from parser.text.passages import SPACE, read_passages
 
 UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
@@ -44,12 +45,12 @@ class Lexicon:
         for passage in read_passages(read_blocks(path), "lines", source):
             if passage.text.startswith("# "):
                 continue
-            term, tab, column = passage.text.partition("\t")
-            term, upos = _key(term), column.strip().upper().strip("_") or None
+            term, column, *_ = map(_cell, [*passage.text.split("\t"), ""])
+            upos = column.upper().strip("_") or None
             cause = None
             if upos and upos not in UPOS:
-                cause = f"{column.strip()!r} is not a UPOS; use one of {' '.join(sorted(UPOS))}"
-            elif not tab and (stray := _UPOS_WITHOUT_TAB.search(term)):
+                cause = f"{column!r} is not a UPOS; use one of {' '.join(sorted(UPOS))}"
+            elif "\t" not in passage.text and (stray := _UPOS_WITHOUT_TAB.search(term)):
                 cause = f"put a tab before {stray[1]}, or after it if it is part of the term"
             elif upos and (earlier := terms.get(term)) and earlier != upos:
                 cause = f"{term!r} is {upos} here and {earlier} above; a term has one UPOS"
@@ -78,6 +79,13 @@ class Lexicon:
                 if key in self._terms or key.lower() in self._terms:
                     last = atom - negative_size - 1
                     yield atom, last
+
+
+def _cell(text: str) -> str:
+    """Without the quotes that a spreadsheet may have put around it."""
+    if quoted := re.fullmatch(r'"((?:[^"]|"")*+)"', text):
+        text = quoted[1].replace('""', '"')
+    return _key(regex.sub(rf"[{SPACE}]", " ", text))
 
 
 def _key(term: str) -> str:

@@ -109,6 +109,7 @@ class Corpus:
             labels[is_plain & (labels[:, HOLDS_WORDS] == 1), HOLDS_WORDS] = UNKNOWN
             if self._abbreviations_keep_stops:
                 labels[_abbreviations(atoms, labels), ENDS_TOKEN] = 0
+            labels[_doubtful_stops(atoms, labels), ENDS_SENTENCE] = UNKNOWN
         targets = np.column_stack([labels, atoms.n_before, atoms.n_after])
         return feature_keys(atoms, vocabulary).T, targets
 
@@ -119,3 +120,10 @@ def _abbreviations(atoms: Atoms, labels: NDArray[np.int8]) -> Indices:
     is_inner_stop = (atoms.kinds == Kind.STOP) & atoms.space_after & (labels[:, ENDS_SENTENCE] == 0)
     found = ((is_short & ~atoms.space_after)[:-1] & is_inner_stop[1:]).nonzero()[0]
     return found[[atoms.text[end] == "." for end in atoms.ends[found].tolist()]]
+
+
+def _doubtful_stops(atoms: Atoms, labels: NDArray[np.int8]) -> Indices:
+    """Stops before a capital, inside a line that may well hold two sentences."""
+    is_stop = (atoms.kinds == Kind.STOP) & atoms.space_after & (labels[:, ENDS_SENTENCE] == 0)
+    is_token = np.roll(labels[:, ENDS_TOKEN], 1) == 1
+    return (is_stop & is_token & np.roll(atoms.kinds == Kind.UPPER, -1)).nonzero()[0]

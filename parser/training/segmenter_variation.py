@@ -18,7 +18,10 @@ _NEW_PARAGRAPH = 0.1
 _NO_PARAGRAPH = 0.05
 _LOWER_CASE = 0.04
 _NO_SPACE = 0.005
+_FINAL_NUMBER = 0.015
+_ONE_WORD = 0.08
 _CITATION = 0.01
+_EXCLAIMED = 0.15
 _TYPESET = 0.25
 
 
@@ -31,10 +34,21 @@ def varied(
         if respace and random.random() < 0.5:
             tokens = _spaced_naturally(tokens)
         if len(tokens) > 1 and _STOPS.fullmatch(tokens[-1].form):
-            if random.random() < no_stop:
+            if random.random() < _FINAL_NUMBER:
+                # Or else "3." is only ever seen to number a list.
+                number = str(random.choice([random.randrange(10), random.randrange(300) / 10]))
+                tokens[-2] = GoldToken(number, tokens[-2].space)
+            elif tokens[1].form == "," and len(tokens) > 4 and random.random() < _ONE_WORD:
+                # "No, we left." gives "No." and "We left."
+                yield Example([tokens[0], tokens[-1]], opens_paragraph)
+                first = tokens[2]._replace(form=tokens[2].form.capitalize())
+                tokens, opens_paragraph = [first, *tokens[3:]], False
+            elif random.random() < no_stop:
                 tokens[-2:] = [tokens[-2]._replace(space=tokens[-1].space or tokens[-2].space)]
             elif random.random() < _NO_SPACE:
                 tokens[-1] = tokens[-1]._replace(space="")
+        if random.random() < _EXCLAIMED:
+            _exclaim(tokens, random)
         if random.random() < _CITATION:
             _cite(tokens, random)
         if random.random() < _LOWER_CASE:
@@ -56,6 +70,14 @@ def _spaced_naturally(tokens: list[GoldToken]) -> list[GoldToken]:
         else token
         for token, following in pairwise(tokens)
     ] + tokens[-1:]
+
+
+def _exclaim(tokens: list[GoldToken], random: Random) -> None:
+    """Make ``"Go!" Al said.`` of ``"Go," Al said.``, which is still one sentence."""
+    for place, (token, following) in enumerate(pairwise(tokens)):
+        if token.form == "," and not token.space and following.form in ('"', "”"):
+            tokens[place] = token._replace(form=random.choice("?!"))
+            return
 
 
 def _cite(tokens: list[GoldToken], random: Random) -> None:

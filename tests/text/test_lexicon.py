@@ -51,6 +51,11 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     assert lexicon.upos_of(words) == ["PROPN", None, "NOUN", "X", None]
 
 
+def test_quoted_cells_and_further_columns(tmp_path):
+    lexicon = read(tmp_path, '"5"" disk"\t"NOUN"\told\n"Weird Al" Yankovic\0\tPROPN\n')
+    assert lexicon.upos_of(['5" disk', '"Weird Al" Yankovic']) == ["NOUN", "PROPN"]
+
+
 def test_an_empty_lexicon_changes_nothing():
     assert forms("hot dog", []) == [["hot", "dog"]]
 
