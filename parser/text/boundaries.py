@@ -23,6 +23,8 @@ ENDS_TOKEN, ENDS_SENTENCE, HOLDS_WORDS = range(3)
 
 Scores = NDArray[np.float32]
 
+_STRIP = 768  # atoms scored at once: more would leave the processor's cache
+_REACH = sum(DILATIONS)
 _OFFSETS = np.multiply.outer(DILATIONS, [-1, 0, 1])[..., None]
 _LOWEST, _HIGHEST = np.array(0, np.float32), np.array(CEILING * ACTIVATION_UNIT, np.float32)
 
@@ -46,11 +48,24 @@ class BoundaryNetwork:
     def score(self, atoms: Atoms) -> Scores:
         """[atom, 3]. An atom's scores depend on its own passage only."""
         rows = self._features.find(feature_keys(atoms, self._vocabulary))
+        if len(atoms) <= _STRIP:
+            return self._score(rows, atoms.n_before, atoms.n_after)
+        strips = []
+        for start in range(0, len(atoms), _STRIP):
+            margin = min(start, _REACH)
+            strip = slice(start - margin, start + _STRIP + _REACH)
+            index = np.arange(len(atoms.index[strip]))
+            n_before = np.minimum(atoms.n_before[strip], index)
+            n_after = np.minimum(atoms.n_after[strip], index[::-1])
+            strips.append(self._score(rows[:, strip], n_before, n_after)[margin : margin + _STRIP])
+        return np.concatenate(strips)
+
+    def _score(self, rows: Indices, n_before: Indices, n_after: Indices) -> Scores:
         embedded = np.add.reduce(self._embeddings.take(rows, axis=0), dtype=np.int16)
         # A last row of zeros stands for whatever lies outside the passage.
         states = np.zeros((len(embedded) + 1, embedded.shape[1]), np.float32)
         states[:-1] = embedded
-        for layer, window in enumerate(_windows(atoms)):
+        for layer, window in enumerate(_windows(n_before, n_after)):
             weights, biases = self._layers[layer]
             update = states.take(window, axis=0).reshape(len(window), -1) @ weights
             update += biases
@@ -64,7 +79,7 @@ class BoundaryNetwork:
         return scores
 
 
-def _windows(atoms: Atoms) -> Indices:
+def _windows(n_before: Indices, n_after: Indices) -> Indices:
     """[layer, atom, 3]: the atoms that each convolution reads, or -1 outside the passage."""
-    is_inside = (-atoms.n_before <= _OFFSETS) & (atoms.n_after >= _OFFSETS)
-    return np.where(is_inside, atoms.index + _OFFSETS, -1).transpose(0, 2, 1)
+    is_inside = (-n_before <= _OFFSETS) & (n_after >= _OFFSETS)
+    return np.where(is_inside, np.arange(len(n_before)) + _OFFSETS, -1).transpose(0, 2, 1)

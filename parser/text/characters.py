@@ -44,10 +44,13 @@ _MAY_CLUSTER = regex.compile(
     rf"(?V1)[{_EXTENDING}\p{{RI}}\p{{GCB=Prepend}}\p{{GCB=L}}\p{{GCB=V}}\p{{GCB=T}}]"
 )
 # \X alone would join a space to a mark, and takes quadratic time on a row of flags.
-GRAPHEME = regex.compile(
-    rf"(?V1)[{SPACE}][{SPACE}{INVISIBLE}]*+|\p{{GCB=Prepend}}++(?=[{SPACE}])"
-    rf"|(?:\p{{RI}}{{2}}|\X)[{_EXTENDING}]*+"
+_GRAPHEME = (
+    rf"[{SPACE}][{SPACE}{INVISIBLE}]*+|\p{{GCB=Prepend}}++(?=[{SPACE}])"
+    rf"|(?:\p{{RI}}{{2}}|\X)(?:(?=[{_EXTENDING}])\X)*+"
 )
+GRAPHEME = regex.compile(f"(?V1){_GRAPHEME}")
+# Steps over plain ASCII, so that one emoji does not slow a whole page down.
+_OTHER_GRAPHEME = regex.compile(rf"(?V1)[\x00-~]+(?=[\x00-~])(*SKIP)(*FAIL)|{_GRAPHEME}")
 
 # Filled as characters turn up, since all of Unicode would take a second. Threads that race
 # write the same values. A kind of 0 means "not yet seen".
@@ -80,18 +83,17 @@ def read_graphemes(text: str) -> Graphemes:
         ends, codes = starts + 1, _code_of.take(points.take(starts))
     else:
         kinds %= _CLUSTERS
-        lengths = np.fromiter(map(len, GRAPHEME.findall(text)), np.intp)
-        ends = lengths.cumsum()
-        starts = ends - lengths
+        spans = np.array([match.span() for match in _OTHER_GRAPHEME.finditer(text)])
+        depth = np.zeros(len(text) + 1, np.int8)
+        depth[spans[:, 0] + 1] += 1
+        depth[spans[:, 1]] -= 1
+        edges = (depth.cumsum() == 0).nonzero()[0]
+        starts, ends = edges[:-1], edges[1:]
         # A letter's code is the sum of its parts' codes, so composing it changes nothing.
         codes = np.add.reduceat(_code_of.take(points), starts, dtype=np.uint32)
         kept = kinds[starts] != Kind.SPACE.value
-        starts, ends, codes, is_visible = (
-            starts[kept],
-            ends[kept],
-            codes[kept],
-            kept.repeat(lengths),
-        )
+        is_visible = kept.repeat(ends - starts)
+        starts, ends, codes = starts[kept], ends[kept], codes[kept]
     spaced = np.where(is_visible, points, np.uint32(ord(" ")))
     return Graphemes(spaced.tobytes().decode("utf-32-le"), starts, ends, kinds.take(starts), codes)
 

@@ -27,7 +27,7 @@ from parser.text.sentences import Expanded, build_sentences, number_sentences
 MAX_FOUND_SENTENCE_TOKENS = 250
 """Where the network finds no end for so long, the sentence is split at its likeliest place."""
 
-_BATCH_CHARACTERS = 5_000  # larger arrays leave the processor's cache, and cost page faults
+_BATCH_CHARACTERS = 10_000
 _SETTINGS, _WEIGHTS = "segmenter.json", "segmenter.safetensors"
 
 

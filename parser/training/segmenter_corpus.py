@@ -1,6 +1,7 @@
 """The segmenter's training data, as steps of feature rows and targets."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from random import Random
 
 import numpy as np
@@ -61,9 +62,9 @@ class Corpus:
     def steps(self, size: int) -> Iterator[tuple[Indices, Indices]]:
         """Rows [atom, feature], and targets [atom, 6]: the labels, `n_before` and `n_after`."""
         starts = range(0, len(self._extra), _EXTRA_RUN)
-        shares = (starts[epoch::_MIXED_EPOCHS] for epoch in range(_MIXED_EPOCHS))
-        while True:
-            runs = (self._extra[start : start + _EXTRA_RUN] for start in next(shares, ()))
+        for epoch in cycle(range(EPOCHS)):
+            share = starts[epoch::_MIXED_EPOCHS] if epoch < _MIXED_EPOCHS else ()
+            runs = (self._extra[start : start + _EXTRA_RUN] for start in share)
             keys, targets = self._epoch([example for run in runs for example in run])
             passages = np.cumsum(targets[:, -2] == 0) - 1
             order = self.noise.permutation(passages[-1] + 1)[passages].argsort(kind="stable")
@@ -118,7 +119,7 @@ def _abbreviations(atoms: Atoms, labels: NDArray[np.int8]) -> Indices:
     """The short words with a dot after them that does not end the sentence."""
     is_short = (atoms.kinds <= Kind.CASELESS) & (atoms.ends - atoms.starts <= 4)
     is_inner_stop = (atoms.kinds == Kind.STOP) & atoms.space_after & (labels[:, ENDS_SENTENCE] == 0)
-    found = ((is_short & ~atoms.space_after)[:-1] & is_inner_stop[1:]).nonzero()[0]
+    found = np.flatnonzero((is_short & ~atoms.space_after)[:-1] & is_inner_stop[1:])
     return found[[atoms.text[end] == "." for end in atoms.ends[found].tolist()]]
 
 
@@ -126,4 +127,4 @@ def _doubtful_stops(atoms: Atoms, labels: NDArray[np.int8]) -> Indices:
     """Stops before a capital, inside a line that may well hold two sentences."""
     is_stop = (atoms.kinds == Kind.STOP) & atoms.space_after & (labels[:, ENDS_SENTENCE] == 0)
     is_token = np.roll(labels[:, ENDS_TOKEN], 1) == 1
-    return (is_stop & is_token & np.roll(atoms.kinds == Kind.UPPER, -1)).nonzero()[0]
+    return np.flatnonzero(is_stop & is_token & np.roll(atoms.kinds == Kind.UPPER, -1))

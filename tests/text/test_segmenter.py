@@ -95,7 +95,7 @@ def test_batching_changes_nothing(segmenter, texts):
 def test_scores_are_the_same_to_the_bit_in_any_batch(segmenter):
     alone = segmenter.network.score(Atoms([PROSE]))
     among = segmenter.network.score(Atoms(["👩‍🔬 x", *[PROSE] * 50]))
-    assert (among[-len(alone) :] == alone).all()
+    assert (among[2:].reshape(50, -1, 3) == alone).all()
 
 
 def test_blocks_and_threads_change_nothing(segmenter):
