@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -16,11 +15,10 @@ from parser.document import Document, Sentence
 from parser.formats.sources import Source, given_document, source_words
 from parser.runtime.annotator import Annotator, Choices, Entries
 from parser.runtime.batching import batches, chunks
-from parser.runtime.folder import VOCABULARY, find_model, reading
+from parser.runtime.folder import find_model
 from parser.runtime.model import Model
 from parser.senses.tagging import write_subtags
 from parser.text.lexicon import Lexicon
-from parser.text.normalise import normalise
 from parser.text.segmenter import Segmenter
 from parser.trees.arrays import Floats
 from wsd.inventory import Inventory
@@ -93,7 +91,7 @@ class Pipeline:
 
     def knows(self, form: str) -> bool:
         """Whether the word occurs in the treebank that the model was trained on."""
-        return normalise(form).lower() in self._vocabulary
+        return self.model.vocabulary.has_form(form)
 
     @property
     def inventory(self) -> Inventory | None:
@@ -101,13 +99,7 @@ class Pipeline:
 
     @cached_property
     def segmenter(self) -> Segmenter:
-        with reading(self.folder):
-            return Segmenter.load(self.folder)
-
-    @cached_property
-    def _vocabulary(self) -> frozenset[str]:
-        with reading(self.folder / VOCABULARY):
-            return frozenset(json.loads((self.folder / VOCABULARY).read_bytes()))
+        return Segmenter.load(self.folder)
 
     def _parse(self, sources: Sequence[Source], input: str) -> list[Document]:
         texts = [source for source in sources if isinstance(source, str)]

@@ -26,7 +26,8 @@ class KnowledgeVectors(nn.Module):
         """`glosses` is ``[synset, any size]``: the encoded ``knowledge.texts``."""
         super().__init__()
         self._size, self._graph = size, graph
-        self.register_buffer("glosses", (glosses - glosses.mean(dim=0)) / glosses.std(dim=0))
+        # One scale for all dimensions, since an encoder may leave some of them constant.
+        self.register_buffer("glosses", (glosses - glosses.mean(dim=0)) / glosses.std())
         for name in ("neighbours", "relations", "supersenses"):
             self.register_buffer(name, torch.tensor(getattr(knowledge, name), dtype=torch.long))
         self.direct = nn.Linear(glosses.shape[1], size)

@@ -58,5 +58,11 @@ def training_options(command: Command) -> Command:
             metavar="XML KEY",
             help="A sense corpus to use as --dev.",
         ),
+        click.option(
+            "--sentences",
+            type=FILE,
+            multiple=True,
+            help="Text with one sentence a line, from which the segmenter learns too.",
+        ),
         encoding_option,
     )

@@ -14,7 +14,7 @@ from parser.runtime.keeping import constrained, fill
 from parser.runtime.model import Model
 from parser.runtime.stages import STAGES
 from parser.senses.tagging import SenseChoice, SenseTagger
-from parser.text.lemmas import apply_rule
+from parser.text.lemmatiser import Lemmatiser
 from parser.text.lexicon import Lexicon
 from parser.trees.arrays import Floats, Ints
 from parser.trees.decoding import decode
@@ -58,6 +58,7 @@ class Annotator:
             task: np.array([None if label == NO_LABEL else label for label in labels], dtype=object)
             for task, labels in description.labels.items()
         }
+        self._lemmatiser = Lemmatiser(description.labels["lemma"], model.vocabulary)
         self._senses = model.inventory and SenseTagger(
             model.inventory,
             temperature=description.calibration.sense_temperature,
@@ -90,7 +91,8 @@ class Annotator:
             heads > 0
         )
         columns = {_COLUMNS[task]: self._labels[task][ids].tolist() for task, ids in best.items()}
-        columns |= {"heads": heads.tolist(), "lemmas": self._lemmas(batch.forms, scores["lemma"])}
+        columns["heads"] = heads.tolist()
+        columns["lemmas"] = self._lemmatiser.lemmas(batch.forms, columns["upos"], scores["lemma"])
         self._write(batch.sentences, columns)
         confidences = self._confidences(arcs, heads, scores["relation"], relations)
         for sentence, values in zip(batch.sentences, confidences.tolist(), strict=True):
@@ -111,18 +113,6 @@ class Annotator:
         if self._choices.decoder == "components":
             return decode_components(arcs, *self.model.backend.run("spans", states))
         return decode(arcs, self._choices.decoder)
-
-    def _lemmas(self, forms: list[list[str]], scores: Floats) -> list[list[str | None]]:
-        """Apply each word's best rule that fits it. With none, the word is its own lemma."""
-        rules = self._labels["lemma"]
-        best = rules[scores.argmax(axis=2)].tolist()
-        found = [list(map(apply_rule, *pair)) for pair in zip(forms, best, strict=True)]
-        for row, lemmas in enumerate(found):
-            while None in lemmas:
-                column = lemmas.index(None)
-                form, ranked = forms[row][column], rules[np.argsort(-scores[row, column])]
-                lemmas[column] = next(filter(None, (apply_rule(form, r) for r in ranked)), form)
-        return found
 
     def _write(self, sentences: list[Sentence], columns: dict[str, list[list[Any]]]) -> None:
         if self._lexicon:

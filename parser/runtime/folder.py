@@ -17,7 +17,6 @@ FORMAT_VERSION = 1
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 TOKENIZER = "tokenizer.json"
-VOCABULARY = "vocabulary.json"
 CARD = "README.md"
 
 BUNDLED = Path(treesense_data.__file__).parent

@@ -1,4 +1,4 @@
-"""A model in memory: its description, its speller, its inventory and a back end that runs it."""
+"""A model in memory: its description, its word lists and a back end that runs it."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from parser.extras import require_extra
 from parser.runtime.description import Description
-from parser.runtime.folder import read_description
+from parser.runtime.folder import read_description, reading
 from parser.runtime.speller import Speller
 from parser.runtime.stages import Backend
+from parser.text.vocabulary import VOCABULARY, Vocabulary
 from wsd.inventory import Inventory
 
 _CACHED_WORDS = 30_000
@@ -24,6 +25,7 @@ _CACHED_WORDS = 30_000
 class Model:
     description: Description
     speller: Speller
+    vocabulary: Vocabulary
     backend: Backend
     inventory: Inventory | None = None
     _rows: dict[str, NDArray[Any]] = field(default_factory=dict)
@@ -33,7 +35,9 @@ class Model:
         description = read_description(folder)
         inventory = Inventory.load(folder) if senses and description.has_senses else None
         backend = _open_backend(folder, description, device)
-        return cls(description, Speller.load(folder), backend, inventory)
+        with reading(folder / VOCABULARY):
+            vocabulary = Vocabulary.load(folder)
+        return cls(description, Speller.load(folder), vocabulary, backend, inventory)
 
     def embed(self, forms: Sequence[str]) -> NDArray[Any]:
         """One row for each of the distinct, normalised `forms`."""

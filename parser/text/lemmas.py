@@ -37,7 +37,6 @@ def _rule_with(casing: str, form: str, lemma: str) -> tuple[str, ...]:
     return casing, cased[:start], lemma[:lemma_start], *suffixes
 
 
-@lru_cache(maxsize=1 << 15)
 def apply_rule(form: str, rule: str) -> str | None:
     """The lemma, or ``None`` if the rule does not fit the word."""
     casing, cut_prefix, add_prefix, cut_suffix, add_suffix = rule.split("\t")

@@ -27,7 +27,7 @@ class Progress:
 @dataclass
 class RunState:
     network: Network
-    optimiser: torch.optim.Optimizer
+    optimisers: list[torch.optim.Optimizer]
     progress: Progress = field(default_factory=Progress)
     best: dict[str, Tensor] = field(default_factory=dict)
 
@@ -45,7 +45,9 @@ class Checkpoint:
 
     def save(self, state: RunState) -> None:
         groups = {"weights": own_weights(state.network), "best": state.best}
-        groups |= state.optimiser.state_dict()["state"]
+        for index, optimiser in enumerate(state.optimisers):
+            moments = optimiser.state_dict()["state"]
+            groups |= {f"{index}.{number}": tensors for number, tensors in moments.items()}
         tensors = {f"{group}/{name}": t for group in groups for name, t in groups[group].items()}
         facts = {"fingerprint": self.fingerprint, "progress": json.dumps(asdict(state.progress))}
         try:
@@ -68,8 +70,12 @@ class Checkpoint:
             )
         assign_weights(state.network, groups.pop("weights"))
         state.best = groups.pop("best", {})
-        moments = {int(number): tensors for number, tensors in groups.items()}
-        state.optimiser.load_state_dict(state.optimiser.state_dict() | {"state": moments})
+        for index, optimiser in enumerate(state.optimisers):
+            prefix = f"{index}."
+            moments = {
+                int(k.removeprefix(prefix)): groups[k] for k in groups if k.startswith(prefix)
+            }
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         state.progress = Progress(**json.loads(facts["progress"]))
 
     def remove(self) -> None:

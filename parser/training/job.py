@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from parser.document import Sentence
 from parser.errors import InputError, TreesenseError
 from parser.formats.conllu import check_tree, read_conllu
+from parser.formats.files import read_blocks
 from parser.pipeline import Pipeline
 from parser.runtime.batching import check_length
 from parser.runtime.folder import check_replaceable, read_description
@@ -31,6 +33,7 @@ class Job:
     dev: Sequence[Path] = ()
     senses: SenseFiles = ()
     sense_dev: SenseFiles = ()
+    sentences: Sequence[Path] = ()  # text with a sentence a line, for the segmenter
     knowledge: Path | None = None  # a folder with an inventory and its knowledge file
     base: Path | None = None
     teacher: Path | None = None
@@ -61,6 +64,10 @@ class Job:
         train, dev = self._read_treebank(self.train), self._read_treebank(self.dev)
         if not (self.base or self.teacher or any(any(one.heads) for one in train)):
             raise InputError("no word has a head to learn from; check column 7", str(self.train[0]))
+        if self.sentences and not train:
+            raise TreesenseError("--sentences needs a treebank for the segmenter too; add --train")
+        for path in self.sentences:  # the segmenter reads them last, too late to find a fault
+            deque(read_blocks(path, self.encoding), maxlen=0)
         return (
             Annotated(train, self._read_senses(self.senses)),
             Annotated(dev, self._read_senses(self.sense_dev)),

@@ -1,5 +1,6 @@
 """The one training loop."""
 
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -9,37 +10,20 @@ from tqdm import tqdm
 
 from parser.errors import TreesenseError
 from parser.network.devices import fast_precision
-from parser.network.model import Network
 from parser.network.weights import assign_weights, own_weights
 from parser.training.batches import TrainingBatch, TrainingBatches
 from parser.training.checkpoint import Checkpoint, RunState
 from parser.training.losses import batch_loss
-from parser.training.recipe import Recipe, TrainingSettings
+from parser.training.recipe import TrainingSettings
 
 _WARM_UP = 0.04
+_STEPS_BETWEEN_CHECKS = 20  # reading the loss makes a GPU wait
 _MIN_SECONDS_BETWEEN_CHECKPOINTS = 10
 _CHECKPOINT_SHARE = 0.02  # of the time
 
 
 def report(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
-
-
-def make_optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
-    settings = recipe.training
-    pretrained = ("embedder.base.", *(["embedder.subwords."] if recipe.start.subwords else []))
-    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
-    for name, weights in network.named_parameters():
-        if weights.requires_grad:
-            peak, decay = settings.learning_rate, settings.weight_decay * (weights.dim() > 1)
-            if name.startswith(pretrained):
-                peak, decay = settings.pretrained_learning_rate, 0.0
-            groups.setdefault((peak, decay), []).append(weights)
-    return torch.optim.AdamW(
-        [{"params": p, "peak": peak, "weight_decay": decay} for (peak, decay), p in groups.items()],
-        betas=(0.9, 0.98),
-        fused=True,
-    )
 
 
 def fit(
@@ -73,6 +57,8 @@ def fit(
             torch.manual_seed(hash((seed, progress.step)))  # a resumed run drops the same units
             loss = _step(state, next(coming), settings, rate)
             progress.step, progress.seconds = progress.step + 1, time.monotonic() - started
+            if progress.step % _STEPS_BETWEEN_CHECKS == 1:
+                _check_finite(loss.item())
             bar.update(share_done() - bar.n)
             if (due := int(share_done() * settings.evaluations)) > progress.evaluations:
                 progress.evaluations = due
@@ -92,24 +78,31 @@ def _step(
 ) -> torch.Tensor:
     if not state.network.training:
         state.network.train()
-    for group in state.optimiser.param_groups:
+    groups = [group for optimiser in state.optimisers for group in optimiser.param_groups]
+    for group in groups:
         group["lr"] = group["peak"] * rate
     with fast_precision(batch.words.device):
         loss = batch_loss(state.network, batch, settings)
-    state.optimiser.zero_grad()
-    loss.backward()  # type: ignore[no-untyped-call]
-    trained = [weights for group in state.optimiser.param_groups for weights in group["params"]]
-    torch.nn.utils.clip_grad_norm_(trained, 1.0)
-    state.optimiser.step()
+    torch.autograd.backward(loss)
+    torch.nn.utils.clip_grad_norm_(
+        [weights for group in groups for weights in group["params"]], 1.0
+    )
+    for optimiser in state.optimisers:
+        optimiser.step()
+        optimiser.zero_grad()
     return loss.detach()
+
+
+def _check_finite(loss: float) -> None:
+    if not math.isfinite(loss):
+        raise TreesenseError("training diverged; lower learning_rate in the recipe")
 
 
 def _keep_if_best(
     state: RunState, loss: float, evaluate: Callable[[], dict[str, float]], epoch: float
 ) -> None:
     """The best by LAS plus sense accuracy; with nothing to score, the latest."""
-    if loss != loss:
-        raise TreesenseError("training diverged; lower learning_rate in the recipe")
+    _check_finite(loss)
     state.network.eval()
     progress, scores = state.progress, evaluate()
     listed = "".join(f"  {name} {value:.2f}" for name, value in scores.items())

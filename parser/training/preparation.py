@@ -13,6 +13,7 @@ from parser.network.model import Network
 from parser.runtime.folder import read_description, reading
 from parser.runtime.model import Model
 from parser.runtime.speller import Speller
+from parser.text.vocabulary import Vocabulary
 from parser.training import start
 from parser.training.examples import Examples
 from parser.training.gold import Columns, Labels, collect_labels, label_columns, mark_gold
@@ -29,6 +30,7 @@ KNOWLEDGE_FILE = "knowledge.npz"
 class Start(NamedTuple):
     network: Network
     speller: Speller
+    vocabulary: Vocabulary
     inventory: Inventory | None
     examples: Examples
 
@@ -66,7 +68,14 @@ def prepare(
         start.draw_on_knowledge(network, job.knowledge / KNOWLEDGE_FILE, recipe, device)
     elif sense_source and inventory is inherited:
         start.take_sense_vectors(network, sense_source)
-    return Start(network.to(device), speller, inventory, examples)
+    vocabulary = _vocabulary(job.base or job.teacher, train, inventory)
+    return Start(network.to(device), speller, vocabulary, inventory, examples)
+
+
+def _vocabulary(source: Path | None, train: Annotated, inventory: Inventory | None) -> Vocabulary:
+    entries = map(inventory.lemma_and_pos, range(len(inventory.names))) if inventory else ()
+    words = (entry for entry in entries if "_" not in entry[0] and entry[1] != "PROPN")
+    return (Vocabulary.load(source) if source else Vocabulary()).extended(train.treebank, words)
 
 
 def _gold_examples(

@@ -31,6 +31,7 @@ class TrainingSettings:
     batch_words: int = 500
     learning_rate: float = 3e-3
     pretrained_learning_rate: float = 8e-4  # of adapters, or of a pretrained subword table
+    muon: bool = False  # needs hardware with bf16
     weight_decay: float = 0.05
     dropout: float = 0.3
     treebank_repeats: int = 1  # how often a sentence with a gold tree is seen in an epoch

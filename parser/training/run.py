@@ -1,36 +1,35 @@
 """A whole training run: prepare the data and the network, fit, and save a model folder."""
 
 import hashlib
-import json
 import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 import torch
 
+from parser.formats.files import read_blocks
 from parser.network.devices import find_device
-from parser.network.model import Network
-from parser.network.weights import assign_weights, own_weights, read_weights
+from parser.network.weights import assign_weights, read_weights
 from parser.runtime.description import Calibration
-from parser.runtime.folder import CARD, VOCABULARY, save_model
+from parser.runtime.folder import CARD, save_model
 from parser.runtime.model import Model
 from parser.runtime.onnx_backend import OnnxBackend
 from parser.runtime.torch_backend import TorchBackend
-from parser.text.normalise import normalise
 from parser.text.segmenter import Segmenter
 from parser.training.batches import TrainingBatches
 from parser.training.card import model_card
 from parser.training.checkpoint import Checkpoint, RunState
 from parser.training.development import DevSet, calibrate
 from parser.training.export import export_network
-from parser.training.job import Annotated, Job
-from parser.training.loop import fit, make_optimiser, report
+from parser.training.job import Job
+from parser.training.loop import fit, report
 from parser.training.losses import batch_loss
+from parser.training.optimisers import make_optimisers
 from parser.training.preparation import prepare
-from parser.training.recipe import Recipe
 from parser.training.segmenter import train_segmenter
 from parser.training.start import settle_sense_vectors
 
@@ -65,7 +64,7 @@ class Run:
             seed=job.seed,
             device=self._device,
         )
-        state = RunState(start.network, make_optimiser(start.network, self._recipe))
+        state = RunState(start.network, make_optimisers(start.network, self._recipe))
         checkpoint = Checkpoint(job.beside_output("checkpoint"), self._fingerprint())
         if job.resume and checkpoint.path.exists():
             checkpoint.restore(state)
@@ -88,7 +87,8 @@ class Run:
     def _model(self) -> Model:
         start = self._start
         description = replace(start.network.description, calibration=Calibration())
-        return Model(description, start.speller, TorchBackend(start.network), start.inventory)
+        backend = TorchBackend(start.network)
+        return Model(description, start.speller, start.vocabulary, backend, start.inventory)
 
     def _fingerprint(self) -> str:
         examples, job = self._start.examples, self._job
@@ -104,7 +104,7 @@ class Run:
 
     @property
     def _segmenter_seconds(self) -> float:
-        if self._job.base or self._job.teacher:
+        if (self._job.base or self._job.teacher) and not self._job.sentences:
             return 0.0
         return min(self._recipe.training.segmenter_seconds, _SEGMENTER_SHARE * self._budget)
 
@@ -113,19 +113,18 @@ class Run:
         return max((1 - _SAVING_SHARE) * self._budget - others, self._budget / 4)
 
     def _save(self, n_steps: int) -> None:
-        job, (network, speller, inventory, _) = self._job, self._start
+        job, (network, speller, vocabulary, inventory, _) = self._job, self._start
         settle_sense_vectors(network)
         outcome = self._dev_set.run(self._model())
         calibration = calibrate(outcome, network.description.calibration)
-        source = job.base or job.teacher
 
         def write(folder: Path) -> None:
             export_network(network, folder, self._exercise)
             speller.save(folder)
             if inventory is not None:
                 inventory.save(folder)
-            self._segmenter(source).save(folder)
-            _write_vocabulary(folder, self._train, source)
+            self._segmenter().save(folder)
+            vocabulary.save(folder)
             saved = self._dev_set.run(self._saved_model(folder)).scores
             scores = {"As trained, in float": outcome.scores, "As saved, in int8": saved}
             card = model_card(job.output.name, self._recipe, self._facts(n_steps), scores)
@@ -135,11 +134,24 @@ class Run:
 
         save_model(job.output, replace(network.description, calibration=calibration), write)
 
-    def _segmenter(self, source: Path | None) -> Segmenter:
-        if source is not None:
-            return Segmenter.load(source)
-        train, dev = self._train.treebank, self._dev.treebank
-        return train_segmenter(train, dev, seed=self._job.seed, seconds=self._segmenter_seconds)
+    def _segmenter(self) -> Segmenter:
+        job, source = self._job, self._job.base or self._job.teacher
+        seconds = self._segmenter_seconds / (2 if job.sentences and not source else 1)
+        train = partial(
+            train_segmenter,
+            self._train.treebank,
+            self._dev.treebank,
+            seed=job.seed,
+            seconds=seconds,
+        )
+        segmenter = Segmenter.load(source) if source else train()
+        if not job.sentences:
+            return segmenter
+        extra = (
+            segmenter.segment(read_blocks(path, job.encoding), input="lines", source=str(path))
+            for path in job.sentences
+        )
+        return train(extra=chain.from_iterable(extra))
 
     def _exercise(self) -> None:
         n_batches = max(12, _RANGE_WORDS // self._recipe.training.batch_words)
@@ -162,6 +174,7 @@ class Run:
             "Annotated": files and f"{n_gold:,} words of {_names(files)}",
             "Model-labelled": job.teacher
             and f"{len(examples.words) - n_gold:,} words, by {job.teacher.name}",
+            "Further sentences for the segmenter": _names(job.sentences),
             "Dev": _names([*job.dev, *(data for data, _ in job.sense_dev)]),
             "Started from": job.base and job.base.name,
             "Training": f"{n_steps:,} steps on {self._device.type}, seed {job.seed}",
@@ -171,10 +184,3 @@ class Run:
 
 def _names(paths: Sequence[Path]) -> str:
     return ", ".join(path.name for path in paths)
-
-
-def _write_vocabulary(folder: Path, train: Annotated, source: Path | None) -> None:
-    parsed = (sentence for sentence in train.treebank if any(sentence.heads))
-    forms = {normalise(form).lower() for sentence in parsed for form in sentence.forms}
-    forms.update(json.loads((source / VOCABULARY).read_bytes()) if source else ())
-    (folder / VOCABULARY).write_text(json.dumps(sorted(forms)), encoding="utf-8")

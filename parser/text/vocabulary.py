@@ -1,0 +1,63 @@
+"""The words that a model has seen, and the lemmas that it knows to exist."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from parser.document import Sentence
+from parser.text.normalise import normalise
+
+VOCABULARY = "vocabulary.json"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    readings: dict[str, str] = field(default_factory=dict)
+    """From "form<tab>UPOS" to the treebank's lemmas for it, tab-separated, the commonest first."""
+
+    lemmas: dict[str, set[str]] = field(default_factory=dict)
+    """For each UPOS, in lower case: the treebank's and those of the sense inventory."""
+
+    def extended(
+        self, treebank: Iterable[Sentence], lemmas: Iterable[tuple[str, str]]
+    ) -> Vocabulary:
+        """With a treebank's words, whose readings replace earlier ones, and (lemma, UPOS) pairs."""
+        words = (
+            word for one in treebank for word in zip(one.forms, one.upos, one.lemmas, strict=True)
+        )
+        counts = Counter(
+            (normalise(form), upos, normalise(lemma or "")) for form, upos, lemma in words if upos
+        )
+        readings: dict[str, list[str]] = {}
+        known = {upos: set(names) for upos, names in self.lemmas.items()}
+        for (form, upos, lemma), _ in counts.most_common():
+            readings.setdefault(f"{form}\t{upos}", []).extend([lemma] if lemma else [])
+        for lemma, upos in [*lemmas, *((lemma, upos) for _, upos, lemma in counts if lemma)]:
+            known.setdefault(upos, set()).add(lemma.lower())
+        joined = {
+            key: "\t".join(names) or self.readings.get(key, "") for key, names in readings.items()
+        }
+        return Vocabulary(self.readings | joined, known)
+
+    def has_form(self, form: str) -> bool:
+        return normalise(form).lower() in self._forms
+
+    @cached_property
+    def _forms(self) -> frozenset[str]:
+        return frozenset(key.partition("\t")[0].lower() for key in self.readings)
+
+    def save(self, folder: Path) -> None:
+        lemmas = {upos: "\t".join(sorted(names)) for upos, names in self.lemmas.items()}
+        stored = json.dumps({"readings": self.readings, "lemmas": lemmas}, sort_keys=True)
+        (folder / VOCABULARY).write_text(stored, encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Vocabulary:
+        stored = json.loads((folder / VOCABULARY).read_bytes())
+        lemmas = {upos: set(names.split("\t")) for upos, names in stored["lemmas"].items()}
+        return cls(stored["readings"], lemmas)
