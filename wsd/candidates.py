@@ -107,7 +107,10 @@ class _Finder:
             for words, lemma in by_third_word.get(word, ()):
                 span = _span(words, first, readings)
                 head = _head(words, span, upos, heads)
-                if head >= 0 and (entry := self._entry(lemma, upos[head])) >= 0:
+                if head < 0:
+                    continue
+                entry = self._entry(lemma, upos[head])
+                if entry >= 0 or (upos[first] == "ADP" and self._is_set_phrase(lemma)):
                     return span, head, entry
         return range(0), -1, -1
 
@@ -147,6 +150,11 @@ class _Finder:
             noun = inventory.entry(lemma, "NOUN")
             return noun if noun >= 0 and inventory.is_name[inventory.offsets[noun]] else -1
         return entry
+
+    def _is_set_phrase(self, lemma: str) -> bool:
+        """Whether it is an idiom in use, such as "in fact", whose noun has no sense of its own."""
+        entries = (self._inventory.entry(lemma, pos) for pos in ("ADV", "ADJ"))
+        return any(entry >= 0 and self._count(entry) for entry in entries)
 
     def _count(self, entry: int) -> int:
         senses = self._inventory.senses(entry)

@@ -42,6 +42,7 @@ SYNSETS = {
     "tend": ("verb.stative", "be_stopped:1", "", "an invented idiom"),
     "market": ("noun.group", "the_Slope:0", "", "an invented nickname"),
     "stop": ("verb.motion", "stop:60", "", "halt"),
+    "surely": ("adv.all", "in_course:9", "", "an invented adverb"),
     "warm": ("adj.all", "hot:50", "&>spicy", "of high temperature"),
     "spicy": ("adj.all", "hot:2 fiery:0", "&>warm", "burning the tongue"),
 }
@@ -53,7 +54,7 @@ LINE_LENGTH = 160
 def write_wordnet(folder, version="3.0"):
     """Lines of one length make the byte offsets of synsets easy to know."""
     folder.mkdir(parents=True)
-    pos_of = {name: row[0][0] for name, row in SYNSETS.items()}
+    pos_of = {name: "r" if "adv." in row[0] else row[0][0] for name, row in SYNSETS.items()}
     data = {pos: [f"  1 WordNet {version} Copyright nobody"] for pos in FILES}
     offsets, index, senses = {}, defaultdict(list), []
     for pos in FILES:

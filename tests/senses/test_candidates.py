@@ -92,6 +92,7 @@ CASES = {
         "stop/stop/VERB/0/root off/off/ADP/1/compound:prt",
         "stop/VERB -",
     ),
+    "a noun inside a set phrase": ("in/in/ADP/2/case course/course/NOUN/0/root", "- -"),
     "a fixed function word": ("of/of/ADP/0/root course/course/NOUN/1/fixed", "- -"),
     "wrong lemmas": (
         "cranes/cran/NOUN/2/nsubj stopped/stopp/VERB/0/root",
