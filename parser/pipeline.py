@@ -114,5 +114,6 @@ class Pipeline:
         return documents
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = {"device": self._device, "senses": self._senses, "lexicon": self.lexicon}
-        return partial(Pipeline, self.folder, **options, **asdict(self._choices)), ()
+        options = asdict(self._choices)
+        options |= {"device": self._device, "senses": self._senses, "lexicon": self.lexicon}
+        return partial(Pipeline, self.folder, **options), ()

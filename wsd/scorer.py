@@ -70,7 +70,7 @@ class SenseScorer(nn.Module):
         scores = (_rows(contexts, owners) * self.vectors(sense_rows)).sum(dim=-1)
         scores = scores + self.rank_bias.index_select(0, ranks.clamp(max=_N_RANKS - 1))
         width = ranks.max() + 1
-        table = scores.new_full((words.shape[0] * width,), NO_SENSE)  # type: ignore[arg-type]
+        table = scores.new_full((words.shape[0] * width,), NO_SENSE)
         return table.scatter(0, owners * width + ranks, scores).view(words.shape[0], -1), contexts
 
     def _contexts(

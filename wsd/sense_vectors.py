@@ -46,10 +46,10 @@ class KnowledgeVectors(nn.Module):
         nn.init.eye_(self.mixer.weight)
 
     def forward(self, rows: Tensor) -> Tensor:
-        rows, row_places = rows.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        rows, row_places = rows.unique(return_inverse=True)
         neighbours = self.neighbours[rows]
         synsets = torch.cat([rows.unsqueeze(1), neighbours.clamp(min=0)], dim=1)
-        synsets, places = synsets.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        synsets, places = synsets.unique(return_inverse=True)
         around = functional.embedding(places, self._alone(synsets))
         vectors = around[:, 0]
         if self._graph:
@@ -60,15 +60,16 @@ class KnowledgeVectors(nn.Module):
         rows = torch.arange(len(self.neighbours), device=self.neighbours.device)
         with torch.no_grad():
             vectors = torch.cat([self.eval()(some) for some in rows.split(8192)])
-        table: nn.Embedding = nn.Embedding.from_pretrained(vectors)  # type: ignore[no-untyped-call]
+        table: nn.Embedding = nn.Embedding.from_pretrained(vectors)
         return table
 
     def _alone(self, synsets: Tensor) -> Tensor:
         glosses = self.glosses[synsets]
-        encoded: Tensor = (self.direct(glosses) + self.deep(glosses)).float() / self._size**0.5
+        encoded = (self.direct(glosses) + self.deep(glosses)).float() / self._size**0.5
         learned = self.residual_dropout(self.residuals.index_select(0, synsets))
         learned = learned + functional.embedding(self.supersenses[synsets], self.supersense_vectors)
-        return encoded + _RESIDUAL_SCALE * learned
+        vectors: Tensor = encoded + _RESIDUAL_SCALE * learned
+        return vectors
 
     def _attend(self, own: Tensor, neighbours: Tensor, relations: Tensor) -> Tensor:
         keys = neighbours + functional.embedding(relations.clamp(min=0), self.relation_vectors)

@@ -23,6 +23,7 @@ CONLLU_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx", ".cupt")
 TEXT_PIECE_CHARACTERS = 140_000
 CONLLU_PIECE_CHARACTERS = 800_000
 
+_CACHED_CHARACTERS = 1 << 14  # still in the processor's cache when its sentences are used
 _LOOKAHEAD_CHARACTERS = 1 << 20
 _FIRST_ROW = re.compile(r"(?<![^\r\n])[^\S\r\n]*+([^#\s][^\r\n]*+)([\r\n]?)")
 _ROW_ID = re.compile(r"[0-9]+([-.][0-9]+)?\s")
@@ -76,13 +77,17 @@ def _begins_treebank(head: str) -> bool:
 
 
 def read_pieces(
-    paths: Sequence[FilePath], *, input: str | None = None, encoding: str | None = None
+    paths: Sequence[FilePath],
+    *,
+    input: str | None = None,
+    encoding: str | None = None,
+    conllu_characters: int = CONLLU_PIECE_CHARACTERS,
 ) -> Iterator[Piece | TextPiece]:
     """Every file, or standard input, in pieces that can be parsed apart. This needs no model."""
     for path in paths or ["-"]:
         name, kind, blocks = open_source(path, input, encoding)
         if kind == "conllu":
-            yield from cut_conllu(blocks, name, CONLLU_PIECE_CHARACTERS)
+            yield from cut_conllu(blocks, name, conllu_characters)
             continue
         from parser.text.passages import batches, read_passages
 
@@ -117,7 +122,10 @@ def read_sentences(
 ) -> Iterator[Sentence]:
     """The sentences of every file, or of standard input. Those of text are numbered throughout."""
     load, numbers = cache(pipeline), count(1)
-    for piece in read_pieces(paths, input=input, encoding=encoding):
+    pieces = read_pieces(
+        paths, input=input, encoding=encoding, conllu_characters=_CACHED_CHARACTERS
+    )
+    for piece in pieces:
         yield from sentences_of(piece, load, numbers.__next__)
 
 

@@ -37,7 +37,7 @@ def _items(source: Document | Sentence | Sequence[Any]) -> Sequence[Any]:
         return [source]
     if not isinstance(source, Sequence) or isinstance(source, bytes | bytearray):
         raise TypeError(
-            f"cannot parse {type(source).__name__}; give text, token lists, a Document or a TokenList"
+            f"cannot parse {type(source).__name__}; give text, token lists or a Document"
         )
     return [source] if source and isinstance(source[0], str) else source
 

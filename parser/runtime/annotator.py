@@ -23,7 +23,6 @@ from parser.trees.hierarchy import decode_components
 DECODERS = ("mst", "eisner", "components")
 
 Entries = Sequence[Sequence[int]]
-_COLUMNS = {"upos": "upos", "xpos": "xpos", "feats": "feats", "relation": "deprels"}
 
 
 @dataclass(frozen=True)
@@ -86,14 +85,12 @@ class Annotator:
         states, vectors, arcs = run("encode", batch.rows)
         heads = self._decode(batch, arcs, states)
         scores = dict(zip(STAGES["label"].outputs, run("label", states, heads), strict=True))
-        best = {task: scores[task].argmax(axis=2) for task in ("upos", "xpos", "feats")}
-        relations = best["relation"] = (scores["relation"][..., 1:].argmax(axis=2) + 1) * (
-            heads > 0
-        )
-        columns = {_COLUMNS[task]: self._labels[task][ids].tolist() for task, ids in best.items()}
-        columns["heads"] = heads.tolist()
-        columns["lemmas"] = self._lemmatiser.lemmas(batch.forms, columns["upos"], scores["lemma"])
-        self._write(batch.sentences, columns)
+        relations = (scores["relation"][..., 1:].argmax(axis=2) + 1) * (heads > 0)
+        self._write(batch, "heads", heads.tolist())
+        self._write(batch, "deprels", self._labels["relation"][relations].tolist())
+        self._write_tags(batch, scores)
+        if self._choices.keep:
+            relations = self._kept_relations(batch, relations)
         confidences = self._confidences(arcs, heads, scores["relation"], relations)
         for sentence, values in zip(batch.sentences, confidences.tolist(), strict=True):
             sentence.confidences = values
@@ -114,15 +111,27 @@ class Annotator:
             return decode_components(arcs, *self.model.backend.run("spans", states))
         return decode(arcs, self._choices.decoder)
 
-    def _write(self, sentences: list[Sentence], columns: dict[str, list[list[Any]]]) -> None:
-        if self._lexicon:
-            listed = (self._lexicon.upos_of(sentence.forms) for sentence in sentences)
-            columns["upos"] = list(map(fill, listed, columns["upos"]))
-        for name, rows in columns.items():
-            for sentence, values in zip(sentences, rows, strict=True):
-                if self._choices.keep:
-                    values = fill(getattr(sentence, name), values)
-                setattr(sentence, name, values)
+    def _write_tags(self, batch: Batch, scores: dict[str, Floats]) -> None:
+        for tag in ("upos", "xpos", "feats"):
+            rows = self._labels[tag][scores[tag].argmax(axis=2)].tolist()
+            if tag == "upos" and self._lexicon:
+                listed = (self._lexicon.upos_of(sentence.forms) for sentence in batch.sentences)
+                rows = list(map(fill, listed, rows))
+            self._write(batch, tag, rows)
+        upos = [sentence.upos for sentence in batch.sentences]
+        self._write(batch, "lemmas", self._lemmatiser.lemmas(batch.forms, upos, scores["lemma"]))
+
+    def _write(self, batch: Batch, column: str, rows: list[list[Any]]) -> None:
+        if self._choices.keep:
+            rows = list(map(fill, (getattr(one, column) for one in batch.sentences), rows))
+        for sentence, values in zip(batch.sentences, rows, strict=True):
+            setattr(sentence, column, values)
+
+    def _kept_relations(self, batch: Batch, predicted: Ints) -> Ints:
+        """The predicted relation stands in for a given one that the model does not know."""
+        numbers = {name: number for number, name in enumerate(self._labels["relation"])}
+        kept = np.array([[numbers.get(name, -1) for name in s.deprels] for s in batch.sentences])
+        return np.where(kept >= 0, kept, predicted)
 
     def _confidences(
         self, arcs: Floats, heads: Ints, relation_scores: Floats, relations: Ints

@@ -100,7 +100,7 @@ def _graph(network: Network, stage: str, inputs: list[Tensor]) -> onnx.ModelProt
         name: range(tensor.dim() - (tensor.is_floating_point() or stage == "embed"))
         for name, tensor in zip(names.inputs, inputs, strict=True)
     }
-    network.forward = getattr(network, stage)  # type: ignore[method-assign]
+    network.forward = getattr(network, stage)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network,

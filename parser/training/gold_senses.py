@@ -20,7 +20,10 @@ def choose_inventory(
     labelled = [(word, key) for _, word, key in _labelled_words(sentences)]
     if not labelled:
         return inherited
-    if inherited is not None and inherited.is_wordnet:
+    if inherited is not None and not inherited.is_wordnet:
+        if (gold_senses(sentences, inherited)[0] >= 0).sum() == len(labelled):
+            return inherited
+    elif inherited is not None:
         keys = {key for _, key in labelled}
         unknown = {key for key in keys if inherited.sense_id(key) < 0}
         if not unknown:

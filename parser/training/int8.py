@@ -39,7 +39,7 @@ class _Operator(torch.autograd.Function):
 
 
 def _operator(name: str, shape: list[Any], *inputs: Tensor | None, **options: Any) -> Tensor:
-    output: Tensor = _Operator.apply(name, [int(size) for size in shape], options, *inputs)  # type: ignore[no-untyped-call]
+    output: Tensor = _Operator.apply(name, [int(size) for size in shape], options, *inputs)
     return output
 
 
@@ -91,14 +91,19 @@ class Int8BiLstm(nn.Module):
         super().__init__()
         self.lstm = _holder(weights, nn.Module())
         self._range = input_range
-        self._size = weights["weight_hh_l0"].shape[1]
+        self._size = size = weights["weight_hh_l0"].shape[1]
+        # ONNX orders the gates otherwise. An added unit repeats a row, which `_is_own` silences.
+        units = torch.arange(size + 2)
+        self._rows = (torch.tensor([[0], [3], [1], [2]]) * size + units % size).flatten()
+        self._is_own = (units < size).float().repeat(4)
+        pins = torch.tensor([[1, 1], [1, 1], [1, 1], [1, -1]]) * _SATURATED  # [gate, unit]
+        self._pins = functional.pad(pins, (size, 0)).flatten()
 
     def forward(self, inputs: Tensor) -> Tensor:
         pinned = inputs.clamp(*self._range)
         for extreme in self._range:
             pinned = functional.pad(pinned, (0, 1), value=extreme)
-        pins = torch.tensor([[1, 1], [1, 1], [1, 1], [1, -1]]) * _SATURATED  # [gate, unit]
-        input_biases = self._gates("bias_ih") + functional.pad(pins, (self._size, 0)).flatten()
+        biases = [self._vectors("bias_ih") + self._pins, self._vectors("bias_hh")]
         zeros = torch.zeros(2, 4 * (self._size + 2), dtype=torch.int8)
         outputs = _operator(
             "DynamicQuantizeLSTM",
@@ -106,25 +111,23 @@ class Int8BiLstm(nn.Module):
             pinned,
             self._matrices("weight_ih"),
             self._matrices("weight_hh"),
-            torch.cat([input_biases, self._gates("bias_hh")], dim=1),
+            torch.cat(biases, dim=1),
             *[None] * 4,
-            *(self._gates("weight_ih", SCALE), zeros),
-            *(self._gates("weight_hh", SCALE), zeros),
+            *(self._vectors("weight_ih", SCALE), zeros),
+            *(self._vectors("weight_hh", SCALE), zeros),
             hidden_size_i=self._size + 2,
             direction_s="bidirectional",
         )
-        return torch.cat([outputs[:, 0, :, : self._size], outputs[:, 1, :, : self._size]], dim=-1)
+        return outputs[..., : self._size].transpose(1, 2).flatten(2)
 
     def _matrices(self, name: str) -> Tensor:
         """``[direction, input, gate and unit]``, in which the added inputs weigh nothing."""
-        return functional.pad(self._gates(name), (0, 2)).transpose(1, 2)
+        added = torch.zeros(2, 2, 4 * (self._size + 2), dtype=torch.int8)
+        return torch.cat([self._gates(name).transpose(1, 2), added], dim=1)
+
+    def _vectors(self, name: str, suffix: str = "") -> Tensor:
+        return self._gates(name, suffix) * self._is_own
 
     def _gates(self, name: str, suffix: str = "") -> Tensor:
-        """Both directions' rows in ONNX's order of gates, with zeros for the added units."""
-        directions = []
-        for direction in ("", "_reverse"):
-            rows = getattr(self.lstm, f"{name}_l0{direction}{suffix}")
-            gates = [rows[gate * self._size : (gate + 1) * self._size] for gate in (0, 3, 1, 2)]
-            padding = torch.zeros(2, *map(int, rows.shape[1:]), dtype=rows.dtype)
-            directions.append(torch.cat([part for gate in gates for part in (gate, padding)]))
-        return torch.stack(directions)
+        directions = [getattr(self.lstm, f"{name}_l0{way}{suffix}") for way in ("", "_reverse")]
+        return torch.stack(directions).index_select(1, self._rows)

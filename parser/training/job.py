@@ -57,7 +57,8 @@ class Job:
         return output.with_name(f"{output.name}.{suffix}")
 
     def read_recipe(self) -> Recipe:
-        return read_recipe(self.recipe, base=self.base and read_description(self.base).network)
+        base = read_description(self.base).network if self.base else None
+        return read_recipe(self.recipe, base=base)
 
     def read_annotated(self) -> tuple[Annotated, Annotated]:
         """The training and the dev data."""

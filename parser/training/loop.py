@@ -22,8 +22,9 @@ _MIN_SECONDS_BETWEEN_CHECKPOINTS = 10
 _CHECKPOINT_SHARE = 0.02  # of the time
 
 
-def report(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
+def report(message: str, scores: dict[str, float] | None = None) -> None:
+    listed = "".join(f"  {name} {value:.2f}" for name, value in (scores or {}).items())
+    tqdm.write(message + listed, file=sys.stderr)
 
 
 def fit(
@@ -105,10 +106,8 @@ def _keep_if_best(
     _check_finite(loss)
     state.network.eval()
     progress, scores = state.progress, evaluate()
-    listed = "".join(f"  {name} {value:.2f}" for name, value in scores.items())
-    report(
-        f"step {progress.step}  epoch {epoch:.1f}  {progress.seconds:.0f} s  loss {loss:.3f}{listed}"
-    )
+    place = f"step {progress.step}  epoch {epoch:.1f}  {progress.seconds:.0f} s"
+    report(f"{place}  loss {loss:.3f}", scores)
     score = scores.get("LAS", 0.0) + scores.get("Senses", 0.0) / 2
     if score >= progress.best_score:
         progress.best_score = score

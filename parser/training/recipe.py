@@ -3,12 +3,14 @@
 import tomllib
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from parser.errors import InputError
 from parser.formats.files import read_blocks
 from parser.runtime.description import NetworkSettings
 from parser.runtime.folder import BUNDLED
+
+Settings = TypeVar("Settings", bound=Any)
 
 _MAY_BE_ZERO = {"lstm_layers", "gnn_layers", "dropout", "weight_decay", "context_weight", "epochs"}
 
@@ -77,7 +79,7 @@ def _changed_by(recipe: Recipe, path: Path) -> Recipe:
         raise InputError(f"not TOML: {error}", str(path)) from None
 
 
-def _updated(settings: Any, table: dict[str, Any], path: Path) -> Any:
+def _updated(settings: Settings, table: dict[str, Any], path: Path) -> Settings:
     types, changes = get_type_hints(type(settings)), {}
     for key, value in table.items():
         if key not in types:

@@ -130,7 +130,7 @@ class Run:
             card = model_card(job.output.name, self._recipe, self._facts(n_steps), scores)
             (folder / CARD).write_text(card, encoding="utf-8")
             if saved:
-                report("as saved" + "".join(f"  {name} {v:.2f}" for name, v in saved.items()))
+                report("as saved", saved)
 
         save_model(job.output, replace(network.description, calibration=calibration), write)
 
