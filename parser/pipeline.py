@@ -90,7 +90,7 @@ class Pipeline:
         return arcs, spans
 
     def knows(self, form: str) -> bool:
-        """Whether the word occurs in the treebank that the model was trained on."""
+        """Whether the word is in the vocabulary that the model took from its treebank."""
         return self.model.vocabulary.has_form(form)
 
     @property

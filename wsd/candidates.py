@@ -129,6 +129,8 @@ class _Finder:
         guesses = [form] if form != lemma and (entry < 0 or upos in ("ADJ", "ADV")) else []
         if entry < 0 and "-" in lemma:
             guesses += [lemma.replace("-", "_"), lemma.replace("-", "")]
+        if entry < 0 and lemma.endswith((".", "'")):
+            guesses.append(lemma[:-1])
         if self._inventory.is_wordnet:
             guesses += base_forms(form, upos)
         for guess in guesses:

@@ -42,7 +42,7 @@ _IRREGULAR_VERBS = """
     wear wore worn, weave wove woven, weep wept, win won, wind wound, withdraw withdrew withdrawn,
     withhold withheld, withstand withstood, wring wrung
 """
-_IRREGULAR = {
+IRREGULAR = {
     (form, upos): lemma
     for upos, table in (("NOUN", _IRREGULAR_NOUNS), ("VERB", _IRREGULAR_VERBS))
     for lemma, *forms in map(str.split, table.split(","))
@@ -52,7 +52,7 @@ _IRREGULAR = {
 
 def base_forms(form: str, upos: str | None) -> Iterator[str]:
     """Lemmas of which `form`, in lower case, could be an inflection. Most are no words."""
-    if irregular := _IRREGULAR.get((form, upos or "")):
+    if irregular := IRREGULAR.get((form, upos or "")):
         yield irregular
     for ending, replacement in _ENDINGS.get(upos or "", ()):
         if form.endswith(ending) and len(stem := form[: -len(ending)]) > 1:

@@ -27,11 +27,14 @@ class Vocabulary:
         self, treebank: Iterable[Sentence], lemmas: Iterable[tuple[str, str]]
     ) -> Vocabulary:
         """With a treebank's words, whose readings replace earlier ones, and (lemma, UPOS) pairs."""
-        words = (
-            word for one in treebank for word in zip(one.forms, one.upos, one.lemmas, strict=True)
-        )
         counts = Counter(
-            (normalise(form), upos, normalise(lemma or "")) for form, upos, lemma in words if upos
+            # A typo's lemma is another word's: "leaned" for "learned" says nothing of "leaned".
+            (normalise(form), upos, "" if "Typo=Yes" in (feats or "") else normalise(lemma or ""))
+            for one in treebank
+            for form, upos, lemma, feats in zip(
+                one.forms, one.upos, one.lemmas, one.feats, strict=True
+            )
+            if upos
         )
         readings: dict[str, list[str]] = {}
         known = {upos: set(names) for upos, names in self.lemmas.items()}

@@ -23,6 +23,7 @@ from parser.training.loop import report
 from parser.training.recipe import Recipe
 from parser.training.teaching import taught_examples
 from wsd.inventory import Inventory
+from wsd.spellings import IRREGULAR
 
 KNOWLEDGE_FILE = "knowledge.npz"
 
@@ -73,9 +74,15 @@ def prepare(
 
 
 def _vocabulary(source: Path | None, train: Annotated, inventory: Inventory | None) -> Vocabulary:
+    if source is not None:
+        vocabulary = Vocabulary.load(source)
+    elif inventory is not None and inventory.is_wordnet:
+        vocabulary = Vocabulary({"\t".join(word): lemma for word, lemma in IRREGULAR.items()})
+    else:
+        vocabulary = Vocabulary()
     entries = map(inventory.lemma_and_pos, range(len(inventory.names))) if inventory else ()
     words = (entry for entry in entries if "_" not in entry[0] and entry[1] != "PROPN")
-    return (Vocabulary.load(source) if source else Vocabulary()).extended(train.treebank, words)
+    return vocabulary.extended(train.treebank, words)
 
 
 def _gold_examples(

@@ -14,7 +14,7 @@ def keeping():
 
 
 def sentence_with(**columns):
-    sentence = Sentence.from_forms("The bank approved loans".split())
+    sentence = Sentence.from_forms(["The", "bank", "approved", "loans"])
     for column, values in columns.items():
         setattr(sentence, column, values)
     return sentence

@@ -42,9 +42,25 @@ def analysis(sentence):
 def test_a_plain_sentence_is_parsed_right():
     words = parse("The workers repaired the old bridge.").words
     assert [word.head for word in words] == [2, 3, 0, 6, 6, 3, 3]
-    assert [word.deprel for word in words] == "det nsubj root det amod obj punct".split()
-    assert [word.lemma for word in words] == "the worker repair the old bridge .".split()
-    assert [word.upos for word in words] == "DET NOUN VERB DET ADJ NOUN PUNCT".split()
+    assert [word.deprel for word in words] == [
+        "det",
+        "nsubj",
+        "root",
+        "det",
+        "amod",
+        "obj",
+        "punct",
+    ]
+    assert [word.lemma for word in words] == [
+        "the",
+        "worker",
+        "repair",
+        "the",
+        "old",
+        "bridge",
+        ".",
+    ]
+    assert [word.upos for word in words] == ["DET", "NOUN", "VERB", "DET", "ADJ", "NOUN", "PUNCT"]
     assert words[1].feats == "Number=Plur" and words[1].xpos == "NNS"
     assert min(word.confidence for word in words) > 0.8
 

@@ -65,6 +65,12 @@ def test_a_later_treebank_overrides_lemmas_but_a_blank_does_not(tmp_path):
     assert vocabulary.has_form("MEN") and not vocabulary.has_form("man")
 
 
+def test_a_typo_lends_its_lemma_to_no_word():
+    (sentence,) = treebank(("leaned", "learn", "VERB"))
+    sentence.feats = ["Tense=Past|Typo=Yes"]
+    assert lemma_of("leaned", [0.0, 1.0, 0.0], Vocabulary().extended([sentence], [])) == "lean"
+
+
 @pytest.mark.parametrize(
     ("typed", "plain"),
     [

@@ -41,7 +41,10 @@ def test_new_labels_crossing_arcs_empty_nodes_and_gaps(cli, cases, recipe, tmp_p
     relations = read_description(tmp_path / "m").labels["relation"]
     assert {"obl:when", "obl:tool"} < set(relations) and "_" not in relations
     assert (
-        load(tmp_path / "m")("She watched the heron with binoculars .".split()).words[5].head == 4
+        load(tmp_path / "m")(["She", "watched", "the", "heron", "with", "binoculars", "."])
+        .words[5]
+        .head
+        == 4
     )
 
 
