@@ -19,7 +19,7 @@ class NetworkSettings:
     adapter_rank: int = 16
     subword_size: int = 96
     character_size: int = 128
-    width: int = 220  # half of it, plus the two pinned units of the int8 LSTM, is a multiple of 16
+    width: int = 220  # half of it, plus the int8 LSTM's two pinned units, fills whole registers
     lstm_layers: int = 3
     gnn_layers: int = 1
     arc_size: int = 96

@@ -22,6 +22,7 @@ class Progress:
     seconds: float = 0.0
     evaluations: int = 0
     best_score: float = -1.0
+    best_step: int = 0
 
 
 @dataclass

@@ -110,5 +110,5 @@ def _keep_if_best(
     report(f"{place}  loss {loss:.3f}", scores)
     score = scores.get("LAS", 0.0) + scores.get("Senses", 0.0) / 2
     if score >= progress.best_score:
-        progress.best_score = score
+        progress.best_score, progress.best_step = score, progress.step
         state.best = {name: weights.clone() for name, weights in own_weights(state.network).items()}

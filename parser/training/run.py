@@ -22,7 +22,7 @@ from parser.runtime.torch_backend import TorchBackend
 from parser.text.segmenter import Segmenter
 from parser.training.batches import TrainingBatches
 from parser.training.card import model_card
-from parser.training.checkpoint import Checkpoint, RunState
+from parser.training.checkpoint import Checkpoint, Progress, RunState
 from parser.training.development import DevSet, calibrate
 from parser.training.export import export_network
 from parser.training.job import Job
@@ -80,7 +80,7 @@ class Run:
             seconds=self._seconds_to_fit(),
             seed=job.seed,
         )
-        self._save(state.progress.step)
+        self._save(state.progress)
         checkpoint.remove()
         report(f"saved {job.output}")
 
@@ -112,7 +112,7 @@ class Run:
         others = time.monotonic() - self._started + self._segmenter_seconds + _SAVING_SECONDS
         return max((1 - _SAVING_SHARE) * self._budget - others, self._budget / 4)
 
-    def _save(self, n_steps: int) -> None:
+    def _save(self, progress: Progress) -> None:
         job, (network, speller, vocabulary, inventory, _) = self._job, self._start
         settle_sense_vectors(network)
         outcome = self._dev_set.run(self._model())
@@ -127,7 +127,7 @@ class Run:
             vocabulary.save(folder)
             saved = self._dev_set.run(self._saved_model(folder)).scores
             scores = {"As trained, in float": outcome.scores, "As saved, in int8": saved}
-            card = model_card(job.output.name, self._recipe, self._facts(n_steps), scores)
+            card = model_card(job.output.name, self._recipe, self._facts(progress), scores)
             (folder / CARD).write_text(card, encoding="utf-8")
             if saved:
                 report("as saved", saved)
@@ -166,7 +166,7 @@ class Run:
         assign_weights(self._start.network, read_weights(folder))
         return self._model()
 
-    def _facts(self, n_steps: int) -> dict[str, str]:
+    def _facts(self, progress: Progress) -> dict[str, str]:
         job, examples = self._job, self._start.examples
         n_gold = sum(map(len, chain(*self._train)))
         files = [*job.train, *(data for data, _ in job.senses)]
@@ -177,7 +177,8 @@ class Run:
             "Further sentences for the segmenter": _names(job.sentences),
             "Dev": _names([*job.dev, *(data for data, _ in job.sense_dev)]),
             "Started from": job.base and job.base.name,
-            "Training": f"{n_steps:,} steps on {self._device.type}, seed {job.seed}",
+            "Training": f"{progress.step:,} steps on {self._device.type}, seed {job.seed}; "
+            f"the weights are those of step {progress.best_step:,}",
         }
         return {fact: str(value) for fact, value in facts.items() if value}
 
