@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
@@ -17,8 +17,6 @@ Column = Sequence[str | None]
 _CACHED_WORDS = 50_000
 # Between the words of a lemma: a space, a hyphen, or the start of a possessive.
 _WORD_BREAK = re.compile(r"[_-]|(?<=[^_-])(?='s(?:[_-]|$))|(?<=s)(?='_)")
-_SECOND_WORD = re.compile(r"\n[^_'\t-]*[_-]?('?[^_'\t-]*)")
-_HYPHEN = frozenset("-")
 _SPECIAL_RELATIONS = frozenset({"cop", "fixed", "compound:prt", "advmod", "case"})
 
 _OVERRULING_RATIO = 10
@@ -33,7 +31,7 @@ class _Reading(NamedTuple):
     entry: int
     form: str
     lemma: str
-    followers: frozenset[str]  # the second words of the expressions that it starts
+    followers: Container[str]  # the second words of the expressions that it starts
 
 
 def find_entries(
@@ -53,7 +51,7 @@ def find_entries(
     readings = list(map(finder.reading, forms, lemmas, upos))
     entries = [reading[0] for reading in readings]
     taken: set[int] = set()
-    followers: frozenset[str] = frozenset()
+    followers: Container[str] = ()
     for second, (_, form, lemma, next_followers) in enumerate(readings):
         if (form in followers or lemma in followers) and second - 1 not in taken:
             span, head, entry = finder.match(second - 1, readings, upos, heads)
@@ -93,7 +91,6 @@ class _Finder:
         cached = lru_cache(_CACHED_WORDS)
         self.reading = cached(self._reading)
         self.phrasal_verb = cached(self._phrasal_verb)
-        self._followers = cached(self._find_followers)
         self._expressions = cached(self._find_expressions)
 
     def match(
@@ -117,10 +114,11 @@ class _Finder:
     def _reading(self, form: str, lemma: str | None, upos: str | None) -> _Reading:
         form = spell(form).replace("’", "'")
         lemma, entry = self._best_lemma(form, spell(lemma or form), upos)
-        followers = self._followers(lemma)
-        if form != lemma and (more := self._followers(form)):
-            followers |= more
-        return _Reading(entry, form, lemma, followers)
+        words = self._inventory.words_after(lemma)
+        if form != lemma:
+            words += self._inventory.words_after(form)
+        # A dict of strings, unlike a set, gives the garbage collector no work.
+        return _Reading(entry, form, lemma, dict.fromkeys([*words, "-"]) if words else ())
 
     def _best_lemma(self, form: str, lemma: str, upos: str | None) -> tuple[str, int]:
         entry = self._entry(lemma, upos)
@@ -172,12 +170,6 @@ class _Finder:
             least = _PREPOSITIONAL_SHARE * self._count(bare)
         return entry if self._count(entry) > least else -1
 
-    def _find_followers(self, word: str) -> frozenset[str]:
-        names = self._inventory.names_extending(word)
-        if not names:
-            return frozenset()
-        return _HYPHEN.union(_SECOND_WORD.findall("\n".join(["", *names])))
-
     def _find_expressions(
         self, firsts: tuple[str, ...], seconds: tuple[str, ...]
     ) -> dict[str | None, list[tuple[list[str], str]]]:
@@ -187,7 +179,7 @@ class _Finder:
             for first in set(firsts)
             for second in set(seconds)
             for joint in (("",) if second.startswith("'") else "_-")
-            for name in self._inventory.names_extending(first + joint + second, or_equal=True)
+            for name in self._inventory.names_extending(first + joint + second)
         }
         # In reverse, so that of two spellings the one with spaces wins.
         expressions = [(_WORD_BREAK.split(lemma), lemma) for lemma in sorted(lemmas, reverse=True)]

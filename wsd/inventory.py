@@ -6,6 +6,7 @@ A WordNet noun that is also a name has a second entry, under PROPN, with only th
 
 from __future__ import annotations
 
+import re
 import zlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -26,7 +27,8 @@ FILE_NAME = "senses.npz"
 USER_VERSION = "user labels"
 
 _ARRAYS = ("offsets", "vector_rows", "counts", "is_name", "tail_ids", "namers", "synset_numbers")
-_TEXTS = ("names", "tails")
+_TEXTS = ("names", "tails", "openers", "second_words")
+_TWO_WORDS = re.compile(r"([^_'\t-]+)(?:[_-]|(?='))('?[^_'\t-]*)")
 
 
 def spell(lemma: str) -> str:
@@ -48,19 +50,23 @@ class Inventory:
     """Entries and their senses. Arrays are indexed by sense id unless a comment says otherwise."""
 
     version: str
-    names: list[str]  # [entries] "lemma<tab>POS", sorted: bisection needs no dictionary
+    # Texts are tuples, which the garbage collector visits only once.
+    names: tuple[str, ...]  # [entries] "lemma<tab>POS", sorted for bisection
     offsets: NDArray[np.int32]  # [entries + 1] entry e has the senses offsets[e]:offsets[e + 1]
     vector_rows: NDArray[np.int32]  # -1 where no word of the synset is polysemous
     counts: NDArray[np.int32]  # how often the sense was seen in annotated text
     is_name: NDArray[np.bool_]  # WordNet writes the lemma with a capital
-    tails: list[str]  # the distinct endings of WordNet keys after the lemma, or users' whole keys
+    tails: tuple[str, ...]  # the distinct ends of WordNet keys after the lemma, or users' keys
     tail_ids: NDArray[np.int32]
     namers: NDArray[np.int32]  # the sense that gives the synset its name, minus this sense's id
     synset_numbers: NDArray[np.int32]  # for such a sense, the 1 of "bank.n.01"
+    openers: tuple[str, ...]  # the first words of expressions
+    second_words: tuple[str, ...]  # [openers] the words that follow it there, tab-separated
 
-    @property
-    def is_wordnet(self) -> bool:
-        return self.version == wordnet.VERSION
+    def __post_init__(self) -> None:
+        self.is_wordnet = self.version == wordnet.VERSION
+        self._second_words = dict(zip(self.openers, self.second_words, strict=True))
+        self._entries = np.arange(len(self.names), dtype=np.int32).repeat(np.diff(self.offsets))
 
     @cached_property
     def n_vectors(self) -> int:
@@ -72,24 +78,32 @@ class Inventory:
         entry = bisect_left(self.names, name)
         return entry if entry < len(self.names) and self.names[entry] == name else -1
 
-    def names_extending(self, words: str, *, or_equal: bool = False) -> list[str]:
-        """The names whose lemma goes on after `words` with something other than a letter."""
+    def words_after(self, word: str) -> list[str]:
+        """The second words of the expressions that start with `word`."""
+        found = self._second_words.get(word)
+        return found.split("\t") if found else []
+
+    def names_extending(self, words: str) -> tuple[str, ...]:
+        """The names whose lemma is `words`, or goes on with something other than a letter."""
         # The tab after a lemma sorts before "'", "-" and "_", and all those before the letters.
-        start = bisect_left(self.names, words + ("\t" if or_equal else "'"))
-        return self.names[start : bisect_left(self.names, words + "`", start)]
+        start = stop = bisect_left(self.names, words + "\t")
+        end = words + "`"
+        while stop < len(self.names) and self.names[stop] < end:
+            stop += 1
+        return self.names[start:stop]
 
     def lemma_and_pos(self, entry: int) -> tuple[str, str]:
         lemma, pos = self.names[entry].split("\t")
         return lemma, pos
 
     def senses(self, entry: int) -> range:
-        return range(self.offsets[entry], self.offsets[entry + 1])
+        return range(self.offsets.item(entry), self.offsets.item(entry + 1))
 
     def entry_of(self, sense_id: int) -> int:
-        return int(self.offsets.searchsorted(np.int32(sense_id), side="right")) - 1
+        return self._entries.item(sense_id)
 
     def key(self, sense_id: int) -> str:
-        tail: str = self.tails[self.tail_ids[sense_id]]
+        tail = self._tail(sense_id)
         return self._lemma(sense_id) + tail if self.is_wordnet else tail
 
     def sense_id(self, key: str, entry: int | None = None) -> int:
@@ -115,19 +129,22 @@ class Inventory:
         """The synset's name in NLTK, such as ``bank.n.01``."""
         if not self.is_wordnet:
             return None
-        namer = sense_id + int(self.namers[sense_id])
-        letter = " nvars"[int(self.tails[self.tail_ids[namer]][1])]
-        return f"{self._lemma(namer)}.{letter}.{self.synset_numbers[namer]:02}"
+        namer = sense_id + self.namers.item(sense_id)
+        letter = " nvars"[int(self._tail(namer)[1])]
+        return f"{self._lemma(namer)}.{letter}.{self.synset_numbers.item(namer):02}"
 
     def supersense(self, sense_id: int) -> str | None:
         """The lexicographer file without its part of speech: ``group`` for ``noun.group``."""
         if not self.is_wordnet:
             return None
-        number = wordnet.supersense_number(self.tails[self.tail_ids[sense_id]])
+        number = wordnet.supersense_number(self._tail(sense_id))
         return wordnet.SUPERSENSES[number].partition(".")[2]
 
     def _lemma(self, sense_id: int) -> str:
-        return self.lemma_and_pos(self.entry_of(sense_id))[0]
+        return self.names[self._entries.item(sense_id)].partition("\t")[0]
+
+    def _tail(self, sense_id: int) -> str:
+        return self.tails[self.tail_ids.item(sense_id)]
 
     @cached_property
     def _first_ids(self) -> dict[str, int]:
@@ -151,13 +168,13 @@ class Inventory:
         try:
             with path.open("rb") as file, np.load(file) as stored:
                 version = stored["version"].tobytes().decode()
-                texts = {name: stored[name].tobytes().decode().split("\n")[:-1] for name in _TEXTS}
+                texts = {name: _lines(stored[name].tobytes().decode()) for name in _TEXTS}
                 arrays = {name: stored[name].astype(np.int32, copy=False) for name in _ARRAYS}
         except (OSError, EOFError, KeyError, ValueError, BadZipFile, zlib.error) as error:
             raise DataError(f"cannot read the sense inventory ({error})", path) from error
         arrays["offsets"] = arrays["offsets"].cumsum(dtype=np.int32)
         arrays["is_name"] = arrays["is_name"].astype(bool)
-        return cls(version, names=texts["names"], tails=texts["tails"], **arrays)
+        return cls(version, **texts, **arrays)
 
     @classmethod
     def from_wordnet(cls) -> Inventory:
@@ -201,15 +218,29 @@ class Inventory:
                 namer = ids[lemma, sense.concept]
                 namers[sense_id], numbers[namer] = namer - sense_id, int(number)
         tails = {tail: tail_id for tail_id, (tail, _) in enumerate(Counter(endings).most_common())}
+        followers = _second_words(names)
         return cls(
             version,
-            names,
+            tuple(names),
             offsets=np.cumsum([0, *(len(entries[name]) for name in names)], dtype=np.int32),
             vector_rows=np.array([rows.get(sense.concept, -1) for sense in senses], np.int32),
             counts=np.array([sense.tag_count for sense in senses], np.int32),
             is_name=np.array([sense.is_name for sense in senses], bool),
-            tails=list(tails),
+            tails=tuple(tails),
             tail_ids=np.array([tails[tail] for tail in endings], np.int32),
             namers=namers,
             synset_numbers=numbers,
+            openers=tuple(followers),
+            second_words=tuple(followers.values()),
         )
+
+
+def _second_words(names: Iterable[str]) -> dict[str, str]:
+    found: dict[str, set[str]] = defaultdict(set)
+    for words in filter(None, map(_TWO_WORDS.match, names)):
+        found[words[1]].add(words[2])
+    return {first: "\t".join(sorted(seconds)) for first, seconds in found.items()}
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(text.split("\n")[:-1])

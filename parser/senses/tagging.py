@@ -64,7 +64,7 @@ class SenseTagger:
         return SenseChoice(entries, words, probabilities, contexts)
 
     def _misc_with(self, misc: str | None, sense: int, upos: str | None) -> str | None:
-        given = [name for name in SENSE_ITEMS if has_item(misc, name)] if self._keep else []
+        given = [name for name in SENSE_ITEMS if has_item(misc, name)] if self._keep else ()
         if "Sense" in given or "Synset" in given:
             return misc
         items = None

@@ -20,8 +20,11 @@ class Vocabulary:
     readings: dict[str, str] = field(default_factory=dict)
     """From "form<tab>UPOS" to the treebank's lemmas for it, tab-separated, the commonest first."""
 
-    lemmas: dict[str, set[str]] = field(default_factory=dict)
-    """For each UPOS, in lower case: the treebank's and those of the sense inventory."""
+    lemmas: dict[str, dict[str, None]] = field(default_factory=dict)
+    """For each UPOS, in lower case: the treebank's and those of the sense inventory.
+
+    As keys of a dict, since the garbage collector would go through a set again and again.
+    """
 
     def extended(
         self, treebank: Iterable[Sentence], lemmas: Iterable[tuple[str, str]]
@@ -37,11 +40,11 @@ class Vocabulary:
             if upos
         )
         readings: dict[str, list[str]] = {}
-        known = {upos: set(names) for upos, names in self.lemmas.items()}
+        known = {upos: dict(names) for upos, names in self.lemmas.items()}
         for (form, upos, lemma), _ in counts.most_common():
             readings.setdefault(f"{form}\t{upos}", []).extend([lemma] if lemma else [])
         for lemma, upos in [*lemmas, *((lemma, upos) for _, upos, lemma in counts if lemma)]:
-            known.setdefault(upos, set()).add(lemma.lower())
+            known.setdefault(upos, {})[lemma.lower()] = None
         joined = {
             key: "\t".join(names) or self.readings.get(key, "") for key, names in readings.items()
         }
@@ -62,5 +65,7 @@ class Vocabulary:
     @classmethod
     def load(cls, folder: Path) -> Vocabulary:
         stored = json.loads((folder / VOCABULARY).read_bytes())
-        lemmas = {upos: set(names.split("\t")) for upos, names in stored["lemmas"].items()}
+        lemmas = {
+            upos: dict.fromkeys(names.split("\t")) for upos, names in stored["lemmas"].items()
+        }
         return cls(stored["readings"], lemmas)
