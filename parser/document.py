@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from parser.misc import has_space_after
 from wsd.sense import Sense
 
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ class Token:
 
     @property
     def space_after(self) -> bool:
-        return "SpaceAfter=No" not in (self.misc or "").split("|")
+        return has_space_after(self.misc)
 
 
 @dataclass(eq=False, repr=False, slots=True)

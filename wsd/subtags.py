@@ -15,7 +15,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from wsd.contexts import NOTHING, Column, Features, Forest, Ints, Parse
+from wsd.contexts import NOTHING, Features, Forest, Ints, Parse
 from wsd.errors import DataError
 from wsd.inventory import spell
 
@@ -66,14 +66,8 @@ class InducedSubtags:
     splits: dict[str, Split]  # by UPOS, in the same order
     relations: list[str | None]  # numbered from 1
 
-    def assign(
-        self, lemmas: Column, upos: Column, heads: Sequence[int | None], deprels: Column
-    ) -> list[str | None]:
-        """A subtag such as ``NOUN.3`` for each word, or None if its UPOS was never seen."""
-        return self.assign_all([(lemmas, upos, heads, deprels)])[0]
-
     def assign_all(self, parses: Sequence[Parse]) -> list[list[str | None]]:
-        """`assign` for many sentences, which is much faster."""
+        """A subtag such as ``NOUN.3`` for each word, or None if its UPOS was never seen."""
         words = _WordNumbers(self._word_numbers)
         relations = _RelationNumbers((name, n) for n, name in enumerate(self.relations, start=1))
         forest = Forest.of(parses, words, relations)

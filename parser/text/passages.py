@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import regex
 
+from parser.chunking import chunks
 from parser.errors import InputError
 
 MAX_PASSAGE_CHARACTERS = 100_000
@@ -86,15 +87,7 @@ def read_passages(
 
 def batches(passages: Iterable[Passage], size: int) -> Iterator[list[Passage]]:
     """Group passages into lists of about `size` characters."""
-    batch, filled = [], 0
-    for passage in passages:
-        batch.append(passage)
-        filled += len(passage.text)
-        if filled >= size:
-            yield batch
-            batch, filled = [], 0
-    if batch:
-        yield batch
+    return chunks(passages, lambda passage: len(passage.text), size)
 
 
 def count_lines(text: str) -> int:

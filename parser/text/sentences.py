@@ -78,9 +78,9 @@ def build_sentences(
     return grouped
 
 
-def number_sentences(sentences: Iterable[Sentence], first: int = 1) -> Iterator[Sentence]:
+def number_sentences(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     """Give new sentences a ``sent_id``, just before their ``# text``."""
-    for number, sentence in enumerate(sentences, start=first):
+    for number, sentence in enumerate(sentences, start=1):
         sentence.comments.insert(-1, f"# sent_id = {number}")
         yield sentence
 

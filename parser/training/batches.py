@@ -44,7 +44,7 @@ class TrainingBatches:
         device: torch.device,
     ) -> None:
         self._examples, self._inventory = examples, inventory
-        self._batch_words, self._seed, self._device = batch_words, seed, device
+        self._seed, self._device = seed, device
         self._pieces, self._characters = speller.spell(examples.forms)
         self._starts, self._context_rows = examples.starts, examples.has_context.cumsum() - 1
         self.steps_per_epoch = -(-int(examples.lengths @ examples.repeats) // batch_words)

@@ -30,7 +30,7 @@ def clauses(n):
 
 
 def noun_subtag(subtags, *words):
-    return subtags.assign(*clause(*words))[3]
+    return subtags.assign_all([clause(*words)])[0][3]
 
 
 @pytest.fixture(scope="module", params=[0, 1, 2])
@@ -55,7 +55,8 @@ def test_context_moves_a_polysemous_word_and_not_an_unambiguous_one(subtags):
 
 
 def test_unseen_words_and_relations_get_a_subtag_and_unseen_tags_none(subtags):
-    found = subtags.assign(["zorb", "oh", None], ["NOUN", "INTJ", None], [0, 1, None], ["x"] * 3)
+    parse = ["zorb", "oh", None], ["NOUN", "INTJ", None], [0, 1, None], ["x"] * 3
+    (found,) = subtags.assign_all([parse])
     assert found[0] in ("NOUN.1", "NOUN.2")
     assert found[1:] == [None, None]
 
@@ -64,7 +65,8 @@ def test_saving_and_batching_change_nothing(subtags, tmp_path):
     assert InducedSubtags.load(tmp_path) is None
     subtags.save(tmp_path)
     parses = [*clauses(60), ([], [], [], [])]
-    assert InducedSubtags.load(tmp_path).assign_all(parses) == [subtags.assign(*p) for p in parses]
+    one_by_one = [subtags.assign_all([parse])[0] for parse in parses]
+    assert InducedSubtags.load(tmp_path).assign_all(parses) == one_by_one
     rows = [line.split("\t") for line in (tmp_path / LEXICON_NAME).read_text().splitlines()]
     [nut] = (row for row in rows if row[0] == "nut")
     assert int(nut[2]) == sum("nut" in lemmas for lemmas, *_ in clauses(1500))
