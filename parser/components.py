@@ -9,9 +9,10 @@ from itertools import pairwise
 from typing import Literal
 
 from parser.document import Sentence, Word
-from parser.misc import replace_items
+from parser.misc import has_space_after, replace_items
 from parser.trees.components import CORE, kind_of, subtrees
 
+FRAME_MARK = "InFrame=Yes"
 MISC_ITEMS = ("Component", "InFrame")
 """The names of the MISC items that `mark_components` owns."""
 
@@ -95,7 +96,7 @@ def text_of(words: list[Word]) -> str:
                 pieces.pop(word_id, None)
     parts = [pieces[words[0].id][0]]
     for (_, (_, last, misc)), (first, (form, _, _)) in pairwise(pieces.items()):
-        joined = first == last + 1 and "SpaceAfter=No" in (misc or "").split("|")
+        joined = first == last + 1 and not has_space_after(misc)
         parts.append(form if joined else " " + form)
     return "".join(parts)
 
@@ -111,11 +112,16 @@ def mark_components(sentence: Sentence) -> None:
         runs = (f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in component.runs)
         items[component.head.id - 1].append(f"Component={component.kind}:{','.join(runs)}")
     for word in _fold(sentence.words, outermost):
-        items[word.id - 1].append("InFrame=Yes")
+        items[word.id - 1].append(FRAME_MARK)
     sentence.misc = [
         replace_items(misc, MISC_ITEMS, "|".join(ours) or None)
         for misc, ours in zip(sentence.misc, items, strict=True)
     ]
+
+
+def is_marked(sentence: Sentence) -> bool:
+    """Whether `mark_components` has been here, as it always marks the root."""
+    return any(FRAME_MARK in (misc or "").split("|") for misc in sentence.misc)
 
 
 def _runs(members: int) -> list[range]:

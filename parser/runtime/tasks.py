@@ -85,11 +85,12 @@ def run_task(job: Job, piece: Piece | TextPiece) -> Result:
     gap = os.urandom(16).hex()  # no input holds this, and each format writes a sent_id once
     sentences = sentences_of(piece, lambda: pipeline_for(job), sent_ids=lambda: gap)
     pipeline_for(job).annotate(sentences)
-    if job.components:
-        from parser.components import mark_components
+    if job.components or (isinstance(piece, Piece) and "InFrame=Yes" in piece.text):
+        from parser.components import is_marked, mark_components
 
         for sentence in sentences:
-            mark_components(sentence)
+            if job.components or is_marked(sentence):  # or its marks would be the old tree's
+                mark_components(sentence)
     if job.format == "jsonl":
         from parser.formats.jsonl import format_jsonl
 

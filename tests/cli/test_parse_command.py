@@ -175,6 +175,14 @@ def test_components_are_marked_on_request(parse, cases):
     assert sentence.words[2].misc_value("Component") == "core:3"
 
 
+def test_component_marks_follow_the_new_tree(parse):
+    unmarked = words(["Birds", "sing"])
+    stale = unmarked.replace("\t_\n2", "\tComponent=non-core:1-2|InFrame=Yes\n2")
+    expected = parse("--components", stdin=unmarked) + parse(stdin=unmarked)
+    assert "Component=core:1|" in expected
+    assert parse(stdin=stale + unmarked) == expected
+
+
 def test_senses_can_be_left_out(parse):
     text = words(["The", "bank", "closed", "."])
     assert "Sense=bank%1:" in parse(stdin=text)
