@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from parser.cli.options import input_kind_option
 from parser.cli.training_options import FILE, find_named_model, training_options
 from parser.extras import require_extra
 
@@ -21,13 +22,7 @@ from parser.extras import require_extra
 )
 @click.option("--train", type=FILE, multiple=True, help="Gold CoNLL-U to learn from as well.")
 @training_options
-@click.option(
-    "--input",
-    type=click.Choice(["text", "lines", "tokens"]),
-    default="text",
-    show_default=True,
-    help="Running text, a sentence a line, or that with spaces between tokens.",
-)
+@input_kind_option
 @click.option(
     "--shards",
     type=click.Path(file_okay=False, path_type=Path),
@@ -42,10 +37,11 @@ from parser.extras import require_extra
     help="Processes that label, each with its own copy of the teacher.",
 )
 def command(
-    texts: tuple[Path, ...], input: str, shards: Path | None, workers: int, **options: Any
+    texts: tuple[Path, ...], input: str | None, shards: Path | None, workers: int, **options: Any
 ) -> None:
     """Let a teacher label TEXT, and train a model on those labels.
 
+    Of CoNLL-U given as TEXT it reads only the words; --train takes annotation to learn from.
     --minutes limits the training; the labelling before it takes as long as it needs.
     """
     require_extra("train", "distilling")

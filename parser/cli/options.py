@@ -69,14 +69,18 @@ def input_options(command: Command) -> Command:
         click.argument(
             "files", nargs=-1, metavar="[FILE]...", type=click.Path(allow_dash=True, path_type=Path)
         ),
-        click.option(
-            "--input",
-            type=click.Choice(["conllu", "text", "lines", "tokens"]),
-            help="CoNLL-U, running text, a sentence a line, or that with spaces between tokens."
-            "  [default: conllu by extension or first row, else text]",
-        ),
+        input_kind_option,
         encoding_option,
     )
+
+
+def input_kind_option(command: Command) -> Command:
+    return click.option(
+        "--input",
+        type=click.Choice(["conllu", "text", "lines", "tokens"]),
+        help="CoNLL-U, running text, a sentence a line, or that with spaces between tokens."
+        "  [default: conllu by extension or first row, else text]",
+    )(command)
 
 
 def encoding_option(command: Command) -> Command:

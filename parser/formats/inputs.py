@@ -81,18 +81,19 @@ def read_pieces(
     *,
     input: str | None = None,
     encoding: str | None = None,
-    conllu_characters: int = CONLLU_PIECE_CHARACTERS,
+    text_characters: int | None = None,
+    conllu_characters: int | None = None,
 ) -> Iterator[Piece | TextPiece]:
     """Every file, or standard input, in pieces that can be parsed apart. This needs no model."""
     for path in paths or ["-"]:
         name, kind, blocks = open_source(path, input, encoding)
         if kind == "conllu":
-            yield from cut_conllu(blocks, name, conllu_characters)
+            yield from cut_conllu(blocks, name, conllu_characters or CONLLU_PIECE_CHARACTERS)
             continue
         from parser.text.passages import batches, read_passages
 
         passages = read_passages(blocks, kind, name)
-        for index, batch in enumerate(batches(passages, TEXT_PIECE_CHARACTERS)):
+        for index, batch in enumerate(batches(passages, text_characters or TEXT_PIECE_CHARACTERS)):
             yield TextPiece(batch, kind, name, opens_document=index == 0 and len(paths) > 1)
 
 

@@ -9,23 +9,25 @@ from __future__ import annotations
 import multiprocessing
 import signal
 import traceback
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
+from typing import Generic, TypeVar
 
 from parser.errors import WorkerError
-from parser.formats.conllu import Piece
-from parser.formats.inputs import TextPiece
-from parser.runtime.tasks import Job, Result, run_task
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
-class ProcessPool:
+class ProcessPool(Generic[Task, Result]):
     """Starts a worker with each task until there are `n_workers`. Use it from the main thread."""
 
-    def __init__(self, job: Job, n_workers: int) -> None:
-        self._job, self._n_workers = job, n_workers
+    def __init__(self, work: Callable[[Task], Result], n_workers: int) -> None:
+        self._work, self._n_workers = work, n_workers
         self._processes: list[BaseProcess] = []
         self._alive: set[Connection] = set()
         self._idle: SimpleQueue[Connection | None] = SimpleQueue()  # None: all are dead
@@ -34,10 +36,10 @@ class ProcessPool:
     def size(self) -> int:
         return self._n_workers
 
-    def submit(self, piece: Piece | TextPiece) -> Future[Result]:
+    def submit(self, task: Task) -> Future[Result]:
         if len(self._processes) < self._n_workers:
             self._start_worker()
-        return self._messengers.submit(self._run, piece)
+        return self._messengers.submit(self._run, task)
 
     def close(self) -> None:
         for process in self._processes:
@@ -47,10 +49,10 @@ class ProcessPool:
             process.join()
 
     def _start_worker(self) -> None:
-        # Spawned, since a fork would inherit the locks of this process's threads.
+        # Spawned, since a fork would inherit the locks of this process's threads, and break CUDA.
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=_work, args=(self._job, theirs), daemon=True)
+        process = context.Process(target=_serve, args=(self._work, theirs), daemon=True)
         # The worker inherits this, and so leaves Ctrl-C to us even while it starts.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -62,10 +64,10 @@ class ProcessPool:
         self._alive.add(ours)
         self._idle.put(ours)
 
-    def _run(self, piece: Piece | TextPiece) -> Result:
+    def _run(self, task: Task) -> Result:
         while connection := self._idle.get():
             try:
-                connection.send(piece)
+                connection.send(task)
                 reply: Result | Exception = connection.recv()
             except (EOFError, OSError):
                 self._alive.discard(connection)
@@ -80,15 +82,15 @@ class ProcessPool:
         raise WorkerError("every worker process died; if memory ran out, lower --workers")
 
 
-def _work(job: Job, connection: Connection) -> None:
+def _serve(work: Callable[[Task], Result], connection: Connection) -> None:
     with suppress(EOFError, OSError):  # the parent is gone
         while True:
-            connection.send(_reply(job, connection.recv()))
+            connection.send(_reply(work, connection.recv()))
 
 
-def _reply(job: Job, piece: Piece | TextPiece) -> Result | Exception:
+def _reply(work: Callable[[Task], Result], task: Task) -> Result | Exception:
     try:
-        return run_task(job, piece)
+        return work(task)
     except Exception as error:
         error.add_note(traceback.format_exc())  # a traceback does not survive pickling
         return error

@@ -6,6 +6,7 @@ import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from typing import Protocol
 
@@ -30,7 +31,7 @@ class Pending(Protocol):
 class Pool(Protocol):
     """Workers, here or on a cluster, whose number may change."""
 
-    def submit(self, piece: Piece | TextPiece) -> Pending: ...
+    def submit(self, piece: Piece | TextPiece, /) -> Pending: ...
 
     def size(self) -> int: ...
 
@@ -57,7 +58,7 @@ def run_locally(job: Job, tasks: Iterable[Task], n_workers: int) -> Results:
     if n_pieces > 1:
         from parser.runtime.processes import ProcessPool
 
-        with closing(ProcessPool(job, n_workers)) as pool:
+        with closing(ProcessPool(partial(run_task, job), n_workers)) as pool:
             yield from run_on_pool(pool, chain(seen, tasks))
     else:
         yield from _run_here(job, chain(seen, tasks))

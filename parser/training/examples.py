@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from parser.document import Sentence
 from parser.runtime.description import TAGS
@@ -99,8 +99,11 @@ class Examples:
         partial = path.with_suffix(".partial")
         arrays = {name: getattr(self, name) for name in _ARRAYS}
         forms = np.frombuffer(json.dumps(self.forms).encode(), np.uint8)
-        save_file(arrays | {"forms": forms}, partial)
-        partial.replace(path)
+        try:
+            partial.write_bytes(save(arrays | {"forms": forms}))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     @classmethod
     def load(cls, path: Path) -> Examples:

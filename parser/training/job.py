@@ -11,7 +11,7 @@ from typing import NamedTuple
 from parser.document import Sentence
 from parser.errors import InputError, TreesenseError
 from parser.formats.conllu import check_tree, read_conllu
-from parser.formats.files import read_blocks
+from parser.formats.inputs import open_source
 from parser.pipeline import Pipeline
 from parser.runtime.batching import check_length
 from parser.runtime.folder import check_replaceable, read_description
@@ -58,7 +58,12 @@ class Job:
 
     def read_recipe(self) -> Recipe:
         base = read_description(self.base).network if self.base else None
-        return read_recipe(self.recipe, base=base)
+        size = read_description(self.teacher).network.sense_size if self.teacher else None
+        recipe = read_recipe(self.recipe, base=base, sense_size=size)
+        if size not in (None, recipe.network.sense_size):
+            cause = f"sense_size must be the teacher's, {size}"
+            raise InputError(cause, str(self.base or self.recipe))
+        return recipe
 
     def read_annotated(self) -> tuple[Annotated, Annotated]:
         """The training and the dev data."""
@@ -68,7 +73,10 @@ class Job:
         if self.sentences and not train:
             raise TreesenseError("--sentences needs a treebank for the segmenter too; add --train")
         for path in self.sentences:  # the segmenter reads them last, too late to find a fault
-            deque(read_blocks(path, self.encoding), maxlen=0)
+            name, kind, blocks = open_source(path, None, self.encoding)
+            if kind == "conllu":
+                raise InputError("is CoNLL-U; --sentences takes text with a sentence a line", name)
+            deque(blocks, maxlen=0)
         return (
             Annotated(train, self._read_senses(self.senses)),
             Annotated(dev, self._read_senses(self.sense_dev)),

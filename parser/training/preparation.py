@@ -48,8 +48,8 @@ def prepare(
     sense_source = job.knowledge or next(reversed(with_senses), None)
     inherited = Inventory.load(sense_source) if sense_source else None
     inventory = choose_inventory(list(chain(*train)), inherited)
-    if job.teacher and inherited is not None:
-        _check_teacher_senses(job, recipe, inventory is inherited)
+    if job.teacher and inherited is not None and inventory is not inherited:
+        raise InputError("the senses here are not the teacher's", str(job.train[0]))
 
     examples = _gold_examples(train, columns, labels, inventory, recipe)
     if job.base and job.base == sense_source and inventory is inherited:
@@ -109,11 +109,3 @@ def _read_shard(path: Path, teacher_labels: Labels, labels: Labels) -> Examples:
         shard = Examples.load(path)
     shard.relabel(teacher_labels, labels)
     return shard
-
-
-def _check_teacher_senses(job: Job, recipe: Recipe, same_inventory: bool) -> None:
-    assert job.teacher is not None
-    if not same_inventory:
-        raise InputError("the senses here are not the teacher's", str(job.train[0]))
-    if recipe.network.sense_size != (size := read_description(job.teacher).network.sense_size):
-        raise InputError(f"sense_size must be the teacher's, {size}", str(job.recipe))

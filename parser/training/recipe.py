@@ -58,9 +58,14 @@ class Recipe:
     card: CardSettings = field(default_factory=CardSettings)
 
 
-def read_recipe(path: Path | None, *, base: NetworkSettings | None = None) -> Recipe:
-    """The defaults, changed by the file. A `base` model brings its network and gentler defaults."""
-    recipe = Recipe()
+def read_recipe(
+    path: Path | None, *, base: NetworkSettings | None = None, sense_size: int | None = None
+) -> Recipe:
+    """The defaults, changed by the file.
+
+    A `base` model brings its network and gentler defaults, and a teacher its `sense_size`.
+    """
+    recipe = Recipe(network=NetworkSettings(sense_size=sense_size)) if sense_size else Recipe()
     if base is not None:
         recipe = _changed_by(replace(recipe, network=base), BUNDLED / "recipes/fine-tune.toml")
     if path is not None:

@@ -32,6 +32,7 @@ from parser.training.optimisers import make_optimisers
 from parser.training.preparation import prepare
 from parser.training.segmenter import train_segmenter
 from parser.training.start import settle_sense_vectors
+from wsd.subtags import InducedSubtags
 
 _SEGMENTER_SHARE = 0.12  # of --minutes
 _SAVING_SHARE = 0.04
@@ -47,6 +48,8 @@ class Run:
         job.check_output()
         self._job, self._recipe, self._device = job, job.read_recipe(), find_device(job.device)
         self._train, self._dev = job.read_annotated()
+        source = job.base or job.teacher
+        self._subtags = InducedSubtags.load(source) if source else None
         self._reading_seconds = time.monotonic() - started
 
     def train(self, shards: Sequence[Path] = ()) -> None:
@@ -125,6 +128,8 @@ class Run:
                 inventory.save(folder)
             self._segmenter().save(folder)
             vocabulary.save(folder)
+            if self._subtags:
+                self._subtags.save(folder)
             saved = self._dev_set.run(self._saved_model(folder)).scores
             scores = {"As trained, in float": outcome.scores, "As saved, in int8": saved}
             card = model_card(job.output.name, self._recipe, self._facts(progress), scores)

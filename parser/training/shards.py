@@ -1,9 +1,8 @@
 """A teacher labels unlabelled text once, into shards that a rerun finds finished."""
 
 import hashlib
-import multiprocessing
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +11,12 @@ import torch
 from tqdm import tqdm
 
 from parser.errors import InputError
-from parser.formats.files import read_blocks, source_name
+from parser.formats.conllu import Piece
+from parser.formats.files import source_name
+from parser.formats.inputs import TextPiece, read_pieces, sentences_of
 from parser.pipeline import Pipeline
 from parser.runtime.folder import MANIFEST, WEIGHTS
-from parser.text.passages import Passage, batches, read_passages
+from parser.runtime.processes import ProcessPool
 from parser.training.teaching import taught_examples
 
 # A few minutes of a transformer's work, which is the most that an interruption loses.
@@ -24,8 +25,7 @@ _SHARD_CHARACTERS = 600_000
 
 class Shard(NamedTuple):
     path: Path
-    passages: list[Passage]
-    source: str
+    piece: Piece | TextPiece
 
 
 def label_text(
@@ -33,41 +33,35 @@ def label_text(
     folder: Path,
     teacher: Path,
     *,
-    input: str,
+    input: str | None,
     encoding: str | None,
     device: str,
     workers: int,
 ) -> list[Path]:
     """The shards for `files`. Their names hash text and teacher, so none is ever stale."""
-    digest = hashlib.sha256(input.encode())
+    digest = hashlib.sha256((input or "text").encode())
     for name in (MANIFEST, WEIGHTS):
         digest.update((teacher / name).read_bytes())
-    shards = list(_plan(files, folder, digest.hexdigest(), input, encoding))
+    pieces = read_pieces(files, input=input, encoding=encoding, text_characters=_SHARD_CHARACTERS)
+    shards = [Shard(folder / _name(piece, digest.hexdigest()), piece) for piece in pieces]
     if not shards:
         raise InputError("holds no text", source_name(files[0]))
     folder.mkdir(parents=True, exist_ok=True)
     missing = list({shard.path: shard for shard in shards if not shard.path.exists()}.values())
-    label = partial(_label, teacher=teacher, input=input, device=device)
+    label = partial(_label, teacher=teacher, device=device, shares_cores=workers > 1)
     if workers == 1:
         _follow(map(label, missing), len(missing))
         _teacher.cache_clear()
     else:
-        spawn = multiprocessing.get_context("spawn")  # CUDA does not survive a fork
-        with ProcessPoolExecutor(workers, spawn, torch.set_num_threads, (1,)) as pool:
-            _follow(pool.map(label, missing), len(missing))
+        with closing(ProcessPool(label, workers)) as pool:
+            pending = [pool.submit(shard) for shard in missing]
+            _follow((future.result() for future in pending), len(missing))
     return [shard.path for shard in shards]
 
 
-def _plan(
-    files: Sequence[Path], folder: Path, salt: str, input: str, encoding: str | None
-) -> Iterator[Shard]:
-    for file in files:
-        source = source_name(file)
-        passages = read_passages(read_blocks(file, encoding), input=input, source=source)
-        for some in batches(passages, _SHARD_CHARACTERS):
-            text = "\0".join([salt, *(passage.text for passage in some)])
-            name = hashlib.sha256(text.encode()).hexdigest()[:24]
-            yield Shard(folder / f"{name}.safetensors", some, source)
+def _name(piece: Piece | TextPiece, salt: str) -> str:
+    texts = [piece.text] if isinstance(piece, Piece) else [one.text for one in piece.passages]
+    return hashlib.sha256("\0".join([salt, *texts]).encode()).hexdigest()[:24] + ".safetensors"
 
 
 def _follow(work: Iterable[None], total: int) -> None:
@@ -75,11 +69,11 @@ def _follow(work: Iterable[None], total: int) -> None:
         pass
 
 
-def _label(shard: Shard, *, teacher: Path, input: str, device: str) -> None:
+def _label(shard: Shard, *, teacher: Path, device: str, shares_cores: bool) -> None:
+    if shares_cores:
+        torch.set_num_threads(1)
     pipeline = _teacher(teacher, device)
-    sentences = pipeline.segmenter.segment_passages(
-        shard.passages, input=input, source=shard.source
-    )
+    sentences = sentences_of(shard.piece, lambda: pipeline, sent_ids=str)
     taught_examples(pipeline.model, sentences).save(shard.path)
 
 

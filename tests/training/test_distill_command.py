@@ -1,8 +1,11 @@
+import resource
+
 import numpy as np
 import pytest
 
 from parser import load
 from parser.formats.conllu import read_conllu
+from parser.runtime.folder import read_description
 from parser.training import shards
 from parser.training.examples import HEAD, RELATION, SENSE, Examples
 from parser.training.teaching import taught_examples
@@ -30,9 +33,44 @@ def test_a_student_learns_from_text_alone(cli, tiny, text, recipe, tmp_path, mon
     assert first.exists() and [path.stat().st_mtime_ns for path in others] == stamps != []
 
 
-def test_a_student_cannot_use_other_sense_vectors(cli, tiny, text, tmp_path):
-    result = cli("distill", text, "--teacher", tiny, "-o", tmp_path / "m")
-    assert result.exit_code == 2 and "sense_size must be the teacher's, 8" in result.stderr
+def test_a_student_takes_its_teachers_sense_size(cli, tiny, text, recipe, tmp_path):
+    command = "distill", text, "--teacher", tiny, "-o", tmp_path / "m", "--recipe"
+    result = cli(*command, other := recipe({"sense_size": 16}))
+    assert (result.exit_code, result.stderr) == (
+        2,
+        f"{other}: sense_size must be the teacher's, 8\n",
+    )
+    assert list(tmp_path.iterdir()) == [text]  # refused before any labelling
+    assert cli(*command, recipe(None, min_steps=1)).exit_code == 0
+    assert read_description(tmp_path / "m").network.sense_size == 8
+
+
+def test_a_treebank_given_as_text_is_not_read_as_prose(cli, tiny, bank, recipe, tmp_path):
+    command = "distill", bank, "--teacher", tiny, "-o", tmp_path / "m"
+    assert "3 sentences, 14 words" in cli(*command, "--recipe", recipe(min_steps=1)).stderr
+    result = cli("train", bank, "--sentences", bank, "-o", tmp_path / "other")
+    assert result.exit_code == 2 and result.stderr.startswith(f"{bank}: is CoNLL-U")
+
+
+def test_induced_subtags_pass_to_a_student_and_survive_fine_tuning(
+    cli, tiny, bank, recipe, tmp_path
+):
+    induced, student, tuned = (tmp_path / name for name in ("induced", "student", "tuned"))
+    cli("wsd", "induce", bank, "--model", tiny, "-o", induced)
+    cli("distill", bank, "--teacher", induced, "-o", student, "--recipe", recipe(min_steps=1))
+    cli("train", bank, "--from", induced, "-o", tuned, "--recipe", recipe(None, min_steps=1))
+    for model in student, tuned:
+        assert all(word.subtag == f"{word.upos}.1" for word in load(model)(["The", "bank"]).words)
+
+
+def test_a_full_disk_leaves_no_shard(cli_process, tiny, text, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    command = "distill", text, "--teacher", tiny, "-o", tmp_path / "m"
+    result = cli_process(*command, preexec_fn=limit_files)
+    assert result.returncode == 2 and result.stderr.endswith(b"File too large\n")
+    assert not list((tmp_path / "m.shards").iterdir())
 
 
 def test_a_teachers_labels_are_its_parse(tiny, bank, tmp_path):
