@@ -5,18 +5,23 @@ from collections.abc import Iterator
 
 import regex
 
+# Without a scheme or "www.", only these endings make a URL: "Node.js/React" is three tokens.
+_DOMAIN_END = r"(?:com|org|net|edu|gov|io|ly|(?:co|ac)\.uk)/"
+
 # A cheap first look. `re` skips to such characters many times faster than `regex` tries a match.
-_SIGN = re.compile(r"[:@#.](?:(?<=[@#])|(?<=:)//|(?<=[wW]{3}\.))")
+_SIGN = re.compile(rf"[:@#.](?:(?<=[@#])|(?<=:)//|(?<=[wW]{{3}}\.)|{_DOMAIN_END})")
 
 _ALPHANUMERIC = r"[[\p{L}\p{M}\p{N}]--[\p{lb=ID}\p{lb=CJ}\p{lb=SA}]]"
 _PLAIN = rf"[{_ALPHANUMERIC}_/=&%#@+~$|\\^\-]"
 _STOP = r"[.,;:!?*'’]"
 _NESTED = rf"\([{_PLAIN}{_STOP}]*+\)|\[[{_PLAIN}{_STOP}]*+\]"
 _PATH = r"(?<=[/=])[\p{L}\p{M}\p{N}]++"  # a part of a path may be in any script
+_HOST = r"(?:[a-zA-Z0-9][a-zA-Z0-9\-]{0,62}+\.){1,5}"
 _LOCAL = rf"[{_ALPHANUMERIC}_.%+\-]"
 _ADDRESS = regex.compile(
     rf"""(?V1x)
-    (?<![a-zA-Z0-9]) (?:[a-zA-Z][a-zA-Z0-9]{{1,15}}://|[wW]{{3}}\.(?=\w))
+    (?<![a-zA-Z0-9])
+        (?:[a-zA-Z][a-zA-Z0-9]{{1,15}}://|[wW]{{3}}\.(?=\w)|{_HOST}{_DOMAIN_END})
         (?:{_PATH}|{_STOP}*+(?:{_PLAIN}|{_NESTED}))++
     | (?<!{_ALPHANUMERIC}) (?:mailto:)? {_ALPHANUMERIC}(?:{_LOCAL}|['’](?=\w)){{0,63}}+
         @[{_ALPHANUMERIC}\-]++(?:\.[{_ALPHANUMERIC}\-]++)++

@@ -155,6 +155,8 @@ def test_comments_and_spacing(segmenter):
         "http://example.org:8080/a,b;c?q=it's&x[]=1",
         "https://example.org/wiki/東京",
         "www.example.net/a-b/",
+        "docs.my-example.com/a-b?c=1",
+        "example.co.uk/news",
         "o'neil.j+x@mail.example.co.uk",
         "mailto:desk@example.com",
         "@example_club",
@@ -170,7 +172,9 @@ def test_a_token_of_ten_thousand_characters_stays_whole(segmenter):
     assert tokens_of(segment(segmenter, f"The {'x' * 10_000} fell"))[1] == "x" * 10_000
 
 
-@pytest.mark.parametrize("unit", ["🇳", "\u0301", "a@", "a.", "http://", "(", "www.", "\u0600"])
+@pytest.mark.parametrize(
+    "unit", ["🇳", "\u0301", "a@", "a.", "http://", "(", "www.", "a.io/", "\u0600"]
+)
 def test_a_long_run_of_one_thing_is_segmented(segmenter, unit):
     text = unit * (20_000 // len(unit))
     assert "".join(tokens_of(segment(segmenter, text))) == text
