@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence, Sized
 from copy import deepcopy
 from typing import Any
 
@@ -27,7 +27,7 @@ def source_words(source: Source) -> int:
     """Roughly how much work a source is."""
     if isinstance(source, str):
         return _WORDS_FOR_A_DOCUMENT + len(source) // _CHARACTERS_IN_A_WORD
-    return _WORDS_FOR_A_DOCUMENT + sum(map(len, _items(source)))
+    return _WORDS_FOR_A_DOCUMENT + sum(len(one) for one in _items(source) if isinstance(one, Sized))
 
 
 def _items(source: Document | Sentence | Sequence[Any]) -> Sequence[Any]:
@@ -49,7 +49,8 @@ def _sentence(item: Any, number: int) -> Sentence:
         from parser.formats.conversions import from_token_list
 
         return from_token_list(item)
-    if isinstance(item, str) or not all(isinstance(token, str) for token in item):
+    is_list = isinstance(item, Collection) and not isinstance(item, str)
+    if not is_list or not all(isinstance(token, str) for token in item):
         raise TypeError(f"sentence {number} is not a list of strings")
     if not item:
         raise InputError(f"sentence {number} has no tokens")

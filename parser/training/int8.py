@@ -4,6 +4,7 @@ They hold the stored weights under the stored names, and only their exported for
 Input scales are fixed, so that a sentence's result cannot depend on the rest of its batch.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -39,8 +40,8 @@ class _Operator(torch.autograd.Function):
 
 
 def _operator(name: str, shape: list[Any], *inputs: Tensor | None, **options: Any) -> Tensor:
-    output: Tensor = _Operator.apply(name, [int(size) for size in shape], options, *inputs)
-    return output
+    apply: Callable[..., Tensor] = _Operator.apply
+    return apply(name, [int(size) for size in shape], options, *inputs)
 
 
 def _holder(weights: dict[str, Tensor], module: nn.Module) -> Any:
