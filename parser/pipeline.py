@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from parser.chunking import chunks
 from parser.document import Document, Sentence
 from parser.formats.sources import Source, given_document, source_words
 from parser.runtime.annotator import Annotator, Choices, Entries
-from parser.runtime.batching import batches, chunks
+from parser.runtime.batching import batches
 from parser.runtime.folder import find_model
 from parser.runtime.model import Model
 from parser.senses.tagging import write_subtags
@@ -47,6 +48,8 @@ class Pipeline:
         self._choices = Choices(decoder, keep, min_sense_probability)
         self._device, self._senses = device, senses
         self.folder = find_model(name if isinstance(name, str) else Path(name))
+        if not isinstance(lexicon, Lexicon | str | PathLike | None):
+            raise TypeError(f"lexicon must be the path of a file, not {type(lexicon).__name__}")
         self.lexicon = Lexicon.read(lexicon) if isinstance(lexicon, str | PathLike) else lexicon
         self.model = Model.load(self.folder, device=device, senses=senses)
         self._annotator = Annotator(self.model, self._choices, self.lexicon)

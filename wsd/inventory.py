@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -28,6 +28,7 @@ USER_VERSION = "user labels"
 
 _ARRAYS = ("offsets", "vector_rows", "counts", "is_name", "tail_ids", "namers", "synset_numbers")
 _TEXTS = ("names", "tails", "openers", "second_words")
+_INSULTING = ("disparagement.n.01", "ethnic_slur.n.01")
 _TWO_WORDS = re.compile(r"([^_'\t-]+)(?:[_-]|(?='))('?[^_'\t-]*)")
 
 
@@ -55,7 +56,7 @@ class Inventory:
     offsets: NDArray[np.int32]  # [entries + 1] entry e has the senses offsets[e]:offsets[e + 1]
     vector_rows: NDArray[np.int32]  # -1 where no word of the synset is polysemous
     counts: NDArray[np.int32]  # how often the sense was seen in annotated text
-    is_name: NDArray[np.bool_]  # WordNet writes the lemma with a capital
+    is_name: NDArray[np.bool_]  # WordNet writes the lemma with a capital, and it is no slur
     tails: tuple[str, ...]  # the distinct ends of WordNet keys after the lemma, or users' keys
     tail_ids: NDArray[np.int32]
     namers: NDArray[np.int32]  # the sense that gives the synset its name, minus this sense's id
@@ -174,7 +175,8 @@ class Inventory:
             raise DataError(f"cannot read the sense inventory ({error})", path) from error
         arrays["offsets"] = arrays["offsets"].cumsum(dtype=np.int32)
         arrays["is_name"] = arrays["is_name"].astype(bool)
-        return cls(version, **texts, **arrays)
+        fields: dict[str, Any] = {**texts, **arrays}
+        return cls(version, **fields)
 
     @classmethod
     def from_wordnet(cls) -> Inventory:
@@ -182,7 +184,7 @@ class Inventory:
         entries: dict[str, list[_Listed]] = defaultdict(list)
         for sense in sorted(wordnet.indexed_senses(), key=lambda sense: sense.rank):
             lemma, pos = wordnet.lemma_of(sense.key), wordnet.pos_of(sense.key)
-            is_name = any(name != lemma == name.lower() for name in sense.synset.lemma_names())
+            is_name = _is_name(lemma, sense.synset)
             listed = _Listed(sense.key, sense.synset.name(), sense.tag_count, is_name)
             entries[f"{lemma}\t{pos}"].append(listed)
         for name, senses in list(entries.items()):
@@ -233,6 +235,13 @@ class Inventory:
             openers=tuple(followers),
             second_words=tuple(followers.values()),
         )
+
+
+def _is_name(lemma: str, synset: Any) -> bool:
+    """WordNet writes some slurs with a capital too, and a person called Tom must not get one."""
+    if not any(name != lemma == name.lower() for name in synset.lemma_names()):
+        return False
+    return not any(domain.name() in _INSULTING for domain in synset.usage_domains())
 
 
 def _second_words(names: Iterable[str]) -> dict[str, str]:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parser.chunking import chunks
 from parser.document import Sentence
-from parser.runtime.batching import Batch, batches, chunks
+from parser.runtime.batching import Batch, batches
 from parser.runtime.description import NO_LABEL
 from parser.runtime.keeping import constrained, fill
 from parser.runtime.model import Model

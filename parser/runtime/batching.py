@@ -1,9 +1,9 @@
 """Group sentences of exactly one length, so that no padding can change a result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,29 +13,12 @@ from parser.errors import InputError
 from parser.runtime.model import Model
 from parser.text.normalise import normalise
 
-Item = TypeVar("Item")
-
 
 class Batch(NamedTuple):
     places: list[int]  # among the sentences that were given
     sentences: list[Sentence]
     forms: list[list[str]]  # normalised
     rows: NDArray[Any]  # [batch, n, ...] from the embed stage
-
-
-def chunks(
-    items: Iterable[Item], size_of: Callable[[Item], int], size: int
-) -> Iterator[list[Item]]:
-    """Consecutive items, cut off as soon as their sizes add up to `size`."""
-    chunk, total = [], 0
-    for item in items:
-        chunk.append(item)
-        total += size_of(item)
-        if total >= size:
-            yield chunk
-            chunk, total = [], 0
-    if chunk:
-        yield chunk
 
 
 def check_length(sentence: Sentence) -> None:

@@ -73,6 +73,12 @@ def test_the_two_banks_differ():
     assert sum(sense.probability for sense in first.senses) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("name", ["Tom", "Mick", "Paddy", "Jerry"])
+def test_a_name_is_never_read_as_a_slur(name):
+    word = parse(f"{name} plays the cello.").words[0]
+    assert (word.upos, word.senses) == ("PROPN", [])
+
+
 def test_an_unlikely_sense_is_withheld_but_still_ranked():
     words = load("en", min_sense_probability=1.0)("They made an enormous bank.").words
     assert words[1].sense is None and words[1].subtag is None and len(words[1].senses) > 10
@@ -197,3 +203,10 @@ print(sorted({"torch", "nltk", "transformers", "conllu"} & set(sys.modules)))
     environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
     output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert output == "telemetry off: 1\n[]\n"
+
+
+def test_a_wrong_type_is_named(en):
+    with pytest.raises(TypeError, match="sentence 2 is not a list of strings"):
+        list(en.stream([[["Hi"], None]]))
+    with pytest.raises(TypeError, match="lexicon must be the path of a file, not list"):
+        load("en", lexicon=["New York"])
