@@ -36,7 +36,7 @@ class SpellingEmbedder(nn.Module):
         rows: Tensor = self.mixer(torch.cat(features, dim=-1))
         return rows
 
-    def in_context(self, rows: Tensor, word_mask: Tensor | None) -> Tensor:
+    def in_context(self, rows: Tensor, word_mask: Tensor) -> Tensor:
         return rows
 
     def _subwords(self, pieces: Tensor) -> Tensor:

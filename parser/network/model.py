@@ -43,15 +43,18 @@ class Network(nn.Module):
     def embed(self, pieces: Tensor, characters: Tensor) -> list[Tensor]:
         return [self.embedder(pieces, characters)]
 
+    def context(self, rows: Tensor, word_mask: Tensor) -> list[Tensor]:
+        return [self.embedder.in_context(rows, word_mask)]
+
     def encode(self, rows: Tensor) -> list[Tensor]:
         states, vectors, arc_logits = self.encode_padded(rows, None)
         return [states, vectors, arc_logits[-1].log_softmax(dim=-1)]
 
     def encode_padded(
-        self, rows: Tensor, word_mask: Tensor | None
+        self, vectors: Tensor, word_mask: Tensor | None
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
         """States, word vectors after their mean, and the arc logits of every GNN layer."""
-        vectors = self.dropout(self.embedder.in_context(rows, word_mask))
+        vectors = self.dropout(vectors)
         states = self.encoder(vectors, word_mask)
         if word_mask is None:
             shares = torch.ones_like(vectors[:, :, :1]).transpose(1, 2) / vectors.shape[1]

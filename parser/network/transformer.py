@@ -76,9 +76,9 @@ class TransformerEmbedder(nn.Module):
         """Nothing can be computed for a word out of context."""
         return pieces
 
-    def in_context(self, rows: Tensor, word_mask: Tensor | None) -> Tensor:
+    def in_context(self, rows: Tensor, word_mask: Tensor) -> Tensor:
         """Pieces ``[batch, word, piece]`` to ``[batch, word, size]``, from first and last piece."""
-        piece_mask = rows >= 0 if word_mask is None else (rows >= 0) & word_mask.unsqueeze(-1)
+        piece_mask = (rows >= 0) & word_mask.unsqueeze(-1)
         n_pieces = piece_mask.sum(dim=-1)
         ends = n_pieces.cumsum(dim=1)
         filled = torch.arange(int(ends.max()), device=rows.device) < ends[:, -1:]

@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parser.chunking import chunks
 from parser.document import MAX_SENTENCE_WORDS, Sentence
 from parser.errors import InputError
 from parser.runtime.model import Model
+from parser.runtime.speller import NO_PIECE
+from parser.runtime.stages import Backend
 from parser.text.normalise import normalise
 
 
@@ -39,15 +42,34 @@ def batches(model: Model, sentences: Sequence[Sentence]) -> Iterator[Batch]:
     by_length.pop(0, None)
     if not by_length:
         return
-    distinct = dict.fromkeys(chain.from_iterable(sentence.forms for sentence in sentences))
-    numbers = {form: number for number, form in enumerate(distinct)}
-    normalised = list(map(normalise, distinct))
-    rows, spellings = model.embed(normalised), np.array(normalised, dtype=object)
+    forms = list(chain.from_iterable(sentence.forms for sentence in sentences))
+    numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
+    normalised = np.array(list(map(normalise, numbers)), dtype=object)
+    words = np.fromiter(map(numbers.__getitem__, forms), np.intp, len(forms))
+    edges = np.fromiter(accumulate(map(len, sentences), initial=0), np.intp)
+    rows, row_of = model.embed(normalised.tolist()), words
+    if model.description.network.transformer is not None:
+        rows, row_of = _in_context(model.backend, rows[words], edges), np.arange(len(words))
     for length, places in by_length.items():
         step = -(-model.backend.batch_words // length)
         for start in range(0, len(places), step):
             some = places[start : start + step]
+            index = edges[some, None] + np.arange(length)
             members = [sentences[place] for place in some]
-            forms = chain.from_iterable(sentence.forms for sentence in members)
-            index = np.fromiter(map(numbers.__getitem__, forms), np.intp).reshape(-1, length)
-            yield Batch(some, members, spellings[index].tolist(), rows[index])
+            yield Batch(some, members, normalised[words[index]].tolist(), rows[row_of[index]])
+
+
+def _in_context(backend: Backend, pieces: NDArray[Any], edges: NDArray[np.intp]) -> NDArray[Any]:
+    """A transformer's vector for each word. Its work goes by pieces, so its batches do too."""
+    piece_edges = np.concatenate([[0], (pieces != NO_PIECE).sum(axis=1).cumsum()])[edges]
+    sizes, lengths = np.diff(piece_edges), np.diff(edges)
+    order = [place for place in sizes.argsort().tolist() if lengths[place]]
+    places, vectors = [], []
+    for some in chunks(order, sizes.item, backend.batch_words // 2):
+        positions = np.arange(lengths[some].max())
+        index, word_mask = edges[some, None] + positions, positions < lengths[some, None]
+        (found,) = backend.run("context", pieces.take(index, axis=0, mode="clip"), word_mask)
+        places.append(index[word_mask])
+        vectors.append(found[word_mask])
+    in_order: NDArray[Any] = np.concatenate(vectors)[np.concatenate(places).argsort()]
+    return in_order

@@ -1,10 +1,11 @@
 """The stages of the network, which both back ends offer under these names.
 
-Every batch holds sentences of one length, n. Position 0 of `states`, `vectors` and of the head
-axis stands for the root.
+From `encode` on, a batch holds sentences of one length, n. Position 0 of `states`, `vectors` and
+of the head axis stands for the root.
 
 =======  ===================================================================================
 embed    pieces, characters [word, ...] -> rows [word, ...], one for each distinct word
+context  rows [batch, word, ...], word_mask -> new rows; only a transformer has this stage
 encode   rows [batch, n, ...] -> states, vectors [batch, 1+n, ...], arcs [batch, n, 1+n]
 label    states, heads [batch, n] -> scores [batch, n, label] for relations and each tag
 spans    states -> logits [batch, kind, first, last] of components
@@ -24,6 +25,7 @@ class Stage(NamedTuple):
 
 STAGES = {
     "embed": Stage(("pieces", "characters"), ("rows",)),
+    "context": Stage(("rows", "word_mask"), ("rows",)),
     "encode": Stage(("rows",), ("states", "vectors", "arcs")),
     "label": Stage(("states", "heads"), ("relation", *TAGS)),
     "spans": Stage(("states",), ("spans",)),

@@ -17,7 +17,7 @@ class TorchBackend:
         self._network = network
         self._device = next(network.parameters()).device
         self.batch_words = 1024 if self._device.type == "cpu" else 16384
-        self.chunk_words = 16 * self.batch_words
+        self.chunk_words = 16_000 if self._device.type == "cpu" else 64_000
 
     def run(self, stage: str, *inputs: Any) -> list[Any]:
         tensors = [

@@ -18,7 +18,7 @@ def batch_loss(network: Network, batch: TrainingBatch, settings: TrainingSetting
     """The mean for a word. Where the tree is not given, the network's own best guess stands in."""
     labels, probabilities = batch.labels.long(), batch.probabilities.float()
     (rows,) = network.embed(batch.pieces, batch.characters)
-    rows = functional.embedding(batch.words, rows)
+    (rows,) = network.context(functional.embedding(batch.words, rows), batch.word_mask)
     states, vectors, arc_logits = network.encode_padded(rows, batch.word_mask)
 
     def task_loss(task: int, logits: Tensor) -> Tensor:

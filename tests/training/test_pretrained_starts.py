@@ -43,8 +43,9 @@ def test_neither_padding_nor_merging_changes_a_transformers_vectors(make_encoder
     rows[:, ::2, 1:] = -1
     padded = embedder.in_context(rows, torch.arange(200) < torch.tensor([[7], [200]]))
     embedder.merge_adapters()
-    assert torch.allclose(embedder.in_context(rows[:1, :7], None), padded[:1, :7], atol=1e-4)
-    assert torch.allclose(embedder.in_context(rows[1:], None), padded[1:], atol=1e-4)
+    for part in (slice(1), slice(7)), (slice(1, 2), slice(200)):
+        alone = embedder.in_context(rows[part], rows[part][..., 0] >= 0)
+        assert torch.allclose(alone, padded[part], atol=1e-4)
 
 
 def test_pretrained_subwords_and_muon(cli, bank, recipe, make_encoder, tmp_path):
