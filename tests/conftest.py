@@ -36,6 +36,18 @@ def cli():
 
 
 @pytest.fixture(scope="session")
+def parse(cli):
+    """The output of a ``treesense parse`` that must succeed."""
+
+    def run(*arguments, stdin=None):
+        result = cli("parse", *arguments, stdin=stdin)
+        assert (result.exit_code, result.stderr) == (0, "")
+        return result.stdout_bytes.decode()
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def command_line():
     """The arguments that start treesense as a process of its own."""
     return [sys.executable, "-m", "parser"]

@@ -21,16 +21,6 @@ TEXT_CASES = {
 SENSE_TYPES = {"NOUN": "1", "PROPN": "1", "VERB": "2", "AUX": "2", "ADJ": "35", "ADV": "4"}
 
 
-@pytest.fixture(scope="module")
-def parse(cli):
-    def run(*arguments, stdin=None):
-        result = cli("parse", *arguments, stdin=stdin)
-        assert (result.exit_code, result.stderr) == (0, "")
-        return result.stdout_bytes.decode()
-
-    return run
-
-
 def blocks(output):
     """Each sentence's comments by name, and its rows."""
     assert output.endswith("\n\n") and "\r" not in output and output[0] != "\ufeff"

@@ -13,16 +13,6 @@ from parser.formats.conllu import check_tree, parse_conllu
 OUR_ITEMS = ("Sense=", "Synset=", "Subtag=")
 
 
-@pytest.fixture
-def parse(cli):
-    def run(*arguments, stdin=None):
-        result = cli("parse", *arguments, stdin=stdin)
-        assert (result.exit_code, result.stderr) == (0, "")
-        return result.stdout_bytes.decode()
-
-    return run
-
-
 def assert_valid(output):
     sentences = parse_conllu(output)
     assert "".join(sentence.to_conllu() for sentence in sentences) == output
