@@ -10,11 +10,11 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from wsd.inventory import Inventory, spell
+from wsd.memo import Memo
 from wsd.spellings import base_forms
 
 Column = Sequence[str | None]
 
-_CACHED_WORDS = 50_000
 # Between the words of a lemma: a space, a hyphen, or the start of a possessive.
 _WORD_BREAK = re.compile(r"[_-]|(?<=[^_-])(?='s(?:[_-]|$))|(?<=s)(?='_)")
 _SPECIAL_RELATIONS = frozenset({"cop", "fixed", "compound:prt", "advmod", "case"})
@@ -48,7 +48,7 @@ def find_entries(
     it agrees with, and its other words get -1.
     """
     finder = _finder(inventory)
-    readings = list(map(finder.reading, forms, lemmas, upos))
+    readings = finder.reading.map(forms, lemmas, upos)
     entries = [reading[0] for reading in readings]
     taken: set[int] = set()
     followers: Container[str] = ()
@@ -71,12 +71,12 @@ def find_entries(
                 continue
         elif deprel == "cop":
             if entries[position] < 0:
-                entries[position] = finder.reading(forms[position], lemmas[position], "VERB").entry
+                entries[position] = finder.reading[forms[position], lemmas[position], "VERB"].entry
             continue
         elif deprel != "advmod" and inventory.is_wordnet:
             entries[position] = -1
         if 0 <= verb < position and upos[verb] == "VERB" and verb not in taken:
-            entry = finder.phrasal_verb(readings[verb].lemma, readings[position].form, deprel)
+            entry = finder.phrasal_verb[readings[verb].lemma, readings[position].form, deprel]
             if entry >= 0:
                 entries[verb], entries[position] = entry, -1
                 taken.add(verb)
@@ -88,10 +88,9 @@ class _Finder:
 
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
-        cached = lru_cache(_CACHED_WORDS)
-        self.reading = cached(self._reading)
-        self.phrasal_verb = cached(self._phrasal_verb)
-        self._expressions = cached(self._find_expressions)
+        self.reading = Memo(self._reading)
+        self.phrasal_verb = Memo(self._phrasal_verb)
+        self._expressions = Memo(self._find_expressions)
 
     def match(
         self, first: int, readings: list[_Reading], upos: Column, heads: Sequence[int | None]
@@ -99,7 +98,7 @@ class _Finder:
         """The span, head word and entry of the longest expression that starts at `first`."""
         spelled = [reading[1:3] for reading in readings[first + 1 : first + 5] if reading[1] != "-"]
         second, third = [*spelled, (), ()][:2]
-        by_third_word = self._expressions(readings[first][1:3], second)
+        by_third_word = self._expressions[readings[first][1:3], second]
         for word in (*third, None):
             for words, lemma in by_third_word.get(word, ()):
                 span = _span(words, first, readings)

@@ -1,5 +1,6 @@
 """The ``treesense`` command: finds subcommands, and turns failures into one line and a status."""
 
+import gc
 import os
 import signal
 import sys
@@ -81,4 +82,9 @@ def main() -> None:
     sys.stdout = open(1, "w", encoding="utf-8", newline="\n", closefd=False)  # noqa: SIM115
     # Unwind on `kill` as on Ctrl-C, so that partial files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    treesense(prog_name="treesense")
+    # Sentences are many lists and no cycles, so Python's frequent searches for cycles find nothing.
+    gc.set_threshold(200_000)
+    try:
+        treesense(prog_name="treesense")
+    finally:
+        gc.freeze()  # or there would be one more search on the way out

@@ -6,6 +6,7 @@ it sends a result; here the task simply goes to another worker.
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import signal
 import traceback
@@ -52,7 +53,8 @@ class ProcessPool(Generic[Task, Result]):
         # Spawned, since a fork would inherit the locks of this process's threads, and break CUDA.
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(self._work, theirs), daemon=True)
+        arguments = self._work, theirs, gc.get_threshold()[0]
+        process = context.Process(target=_serve, args=arguments, daemon=True)
         # The worker inherits this, and so leaves Ctrl-C to us even while it starts.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -82,7 +84,8 @@ class ProcessPool(Generic[Task, Result]):
         raise WorkerError("every worker process died; if memory ran out, lower --workers")
 
 
-def _serve(work: Callable[[Task], Result], connection: Connection) -> None:
+def _serve(work: Callable[[Task], Result], connection: Connection, gc_threshold: int) -> None:
+    gc.set_threshold(gc_threshold)
     with suppress(EOFError, OSError):  # the parent is gone
         while True:
             connection.send(_reply(work, connection.recv()))

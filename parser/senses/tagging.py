@@ -1,7 +1,6 @@
 """Choose a sense for each word of a parsed batch, and record it in MISC."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from parser.document import Sentence
 from parser.misc import has_item, replace_items
 from wsd.candidates import find_entries
 from wsd.inventory import Inventory
+from wsd.memo import Memo
 from wsd.ranking import Candidates, Rankings, list_candidates, sense_probabilities
 
 SENSE_ITEMS = ("Sense", "Synset", "Subtag")
@@ -29,7 +29,7 @@ class SenseTagger:
     ) -> None:
         self._inventory = inventory
         self._temperature, self._min_probability, self._keep = temperature, min_probability, keep
-        self._misc = lru_cache(1 << 15)(self._misc_with)
+        self._misc = Memo(self._misc_with)
 
     def find_entries(self, sentence: Sentence, forms: Sequence[str]) -> list[int]:
         columns = sentence.lemmas, sentence.upos, sentence.heads, sentence.deprels
@@ -57,7 +57,7 @@ class SenseTagger:
         rows.flat[words] = np.arange(len(words))
         for index, senses in enumerate(chosen.reshape(entries.shape).tolist()):
             sentence = sentences[index]
-            sentence.misc = list(map(self._misc, sentence.misc, senses, sentence.upos))
+            sentence.misc = self._misc.map(sentence.misc, senses, sentence.upos)
             sentence.rankings = Rankings(
                 self._inventory, entries[index], rows[index], probabilities
             )

@@ -1,13 +1,13 @@
 """Choose lemmas from the network's scores for edit rules and from what the vocabulary knows."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
 from parser.text.lemmas import apply_rule
 from parser.text.vocabulary import Vocabulary
 from parser.trees.arrays import Floats
+from wsd.memo import Memo
 
 _KNOWN_LEMMA_BONUS = 6.0  # in logits; chosen on EWT dev
 _OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
@@ -21,15 +21,14 @@ class Lemmatiser:
     """
 
     def __init__(self, rules: Sequence[str], vocabulary: Vocabulary) -> None:
-        self._rules, self._readings, self._known = rules, vocabulary.readings, vocabulary.lemmas
-        self._settled = lru_cache(1 << 15)(self._settled_by_best)
+        self._rules, self._vocabulary = rules, vocabulary
+        self._settled = Memo(self._settled_by_best)
 
     def lemmas(
         self, forms: list[list[str]], upos: list[list[str | None]], scores: Floats
     ) -> list[list[str | None]]:
         """`forms` are normalised, and `scores` is ``[sentence, word, rule]``."""
-        sentences = zip(forms, upos, scores.argmax(axis=2).tolist(), strict=True)
-        found = [list(map(self._settled, *columns)) for columns in sentences]
+        found = list(map(self._settled.map, forms, upos, scores.argmax(axis=2).tolist()))
         for row, lemmas in enumerate(found):
             while None in lemmas:
                 at = lemmas.index(None)
@@ -39,7 +38,7 @@ class Lemmatiser:
     def _settled_by_best(self, form: str, upos: str | None, rule: int) -> str | None:
         """The lemma, or ``None`` if other rules than the best have to be tried."""
         lemma = apply_rule(form, self._rules[rule])
-        if seen := self._readings.get(f"{form}\t{upos}"):
+        if seen := self._vocabulary.readings.get(f"{form}\t{upos}"):
             lemmas = seen.split("\t")
             return lemma if lemma in lemmas else lemmas[0]
         return lemma if lemma and not self._is_doubtful(lemma, upos) else None
@@ -57,4 +56,4 @@ class Lemmatiser:
         return fallback or form
 
     def _is_doubtful(self, lemma: str, upos: str | None) -> bool:
-        return upos in _OPEN_CLASSES and lemma.lower() not in self._known.get(upos or "", ())
+        return upos in _OPEN_CLASSES and not self._vocabulary.has_lemma(lemma, upos)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from parser.document import Sentence
 from parser.text.normalise import normalise
+from wsd.memo import Memo
 
 VOCABULARY = "vocabulary.json"
 
@@ -20,11 +21,8 @@ class Vocabulary:
     readings: dict[str, str] = field(default_factory=dict)
     """From "form<tab>UPOS" to the treebank's lemmas for it, tab-separated, the commonest first."""
 
-    lemmas: dict[str, dict[str, None]] = field(default_factory=dict)
-    """For each UPOS, in lower case: the treebank's and those of the sense inventory.
-
-    As keys of a dict, since the garbage collector would go through a set again and again.
-    """
+    lemmas: dict[str, str] = field(default_factory=dict)
+    """For each UPOS, the treebank's and the sense inventory's, in lower case and tab-separated."""
 
     def extended(
         self, treebank: Iterable[Sentence], lemmas: Iterable[tuple[str, str]]
@@ -40,15 +38,16 @@ class Vocabulary:
             if upos
         )
         readings: dict[str, list[str]] = {}
-        known = {upos: dict(names) for upos, names in self.lemmas.items()}
+        known = {upos: set(names.split("\t")) for upos, names in self.lemmas.items()}
         for (form, upos, lemma), _ in counts.most_common():
             readings.setdefault(f"{form}\t{upos}", []).extend([lemma] if lemma else [])
         for lemma, upos in [*lemmas, *((lemma, upos) for _, upos, lemma in counts if lemma)]:
-            known.setdefault(upos, {})[lemma.lower()] = None
+            known.setdefault(upos, set()).add(lemma.lower())
         joined = {
             key: "\t".join(names) or self.readings.get(key, "") for key, names in readings.items()
         }
-        return Vocabulary(self.readings | joined, known)
+        listed = {upos: "\t".join(sorted(names)) for upos, names in known.items()}
+        return Vocabulary(self.readings | joined, listed)
 
     def has_form(self, form: str) -> bool:
         return normalise(form).lower() in self._forms
@@ -57,15 +56,17 @@ class Vocabulary:
     def _forms(self) -> frozenset[str]:
         return frozenset(key.partition("\t")[0].lower() for key in self.readings)
 
+    def has_lemma(self, lemma: str, upos: str) -> bool:
+        return lemma.lower() in self._known[upos,]
+
+    @cached_property
+    def _known(self) -> Memo[dict[str, None]]:
+        """Split on first use. A dict, unlike a set, gives the garbage collector no work."""
+        return Memo(lambda upos: dict.fromkeys(self.lemmas.get(upos, "").split("\t")))
+
     def save(self, folder: Path) -> None:
-        lemmas = {upos: "\t".join(sorted(names)) for upos, names in self.lemmas.items()}
-        stored = json.dumps({"readings": self.readings, "lemmas": lemmas}, sort_keys=True)
-        (folder / VOCABULARY).write_text(stored, encoding="utf-8")
+        (folder / VOCABULARY).write_text(json.dumps(asdict(self), sort_keys=True), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Vocabulary:
-        stored = json.loads((folder / VOCABULARY).read_bytes())
-        lemmas = {
-            upos: dict.fromkeys(names.split("\t")) for upos, names in stored["lemmas"].items()
-        }
-        return cls(stored["readings"], lemmas)
+        return cls(**json.loads((folder / VOCABULARY).read_bytes()))
