@@ -20,6 +20,9 @@ _WARM_UP = 0.04
 _STEPS_BETWEEN_CHECKS = 20  # reading the loss makes a GPU wait
 _MIN_SECONDS_BETWEEN_CHECKPOINTS = 10
 _CHECKPOINT_SHARE = 0.02  # of the time
+# Under a time limit, scoring dev must not use up what training was given.
+_SECONDS_BEFORE_EVALUATING = 30.0
+_EVALUATION_SHARE = 0.1
 
 
 def report(message: str, scores: dict[str, float] | None = None) -> None:
@@ -45,6 +48,7 @@ def fit(
     n_steps = max(settings.min_steps, round(settings.epochs * batches.steps_per_epoch))
     started = time.monotonic() - progress.seconds
     next_checkpoint = progress.seconds + _MIN_SECONDS_BETWEEN_CHECKPOINTS
+    next_evaluation = _SECONDS_BEFORE_EVALUATING if seconds < math.inf else 0.0
     coming = batches.from_step(progress.step)
 
     def share_done() -> float:
@@ -63,7 +67,12 @@ def fit(
             bar.update(share_done() - bar.n)
             if (due := int(share_done() * settings.evaluations)) > progress.evaluations:
                 progress.evaluations = due
-                _keep_if_best(state, loss.item(), evaluate, progress.step / batches.steps_per_epoch)
+                if due == settings.evaluations or progress.seconds >= next_evaluation:
+                    epoch = progress.step / batches.steps_per_epoch
+                    _keep_if_best(state, loss.item(), evaluate, epoch)
+                    if seconds < math.inf:
+                        taken = time.monotonic() - started - progress.seconds
+                        next_evaluation = progress.seconds + taken / _EVALUATION_SHARE
             if progress.seconds >= next_checkpoint:
                 before = time.monotonic()
                 checkpoint.save(state)

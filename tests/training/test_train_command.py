@@ -111,6 +111,12 @@ def test_a_killed_run_leaves_no_model_and_resumes(cli, command_line, bank, recip
     check_tree(load(tmp_path / "m")(["Rivers", "flood"]).sentences[0])
 
 
+def test_a_short_time_limit_goes_to_training_and_not_to_scoring(cli, bank, recipe, tmp_path):
+    options = "-o", tmp_path / "m", "--recipe", recipe(min_steps=8, evaluations=8)
+    assert cli("train", bank, "--dev", bank, *options).stderr.count("epoch") == 8
+    assert cli("train", bank, "--dev", bank, *options, "--minutes", 0.4).stderr.count("epoch") == 1
+
+
 def test_a_full_disk_keeps_the_checkpoint(cli, bank, recipe, tmp_path, monkeypatch):
     def full(*arguments):
         raise OSError(28, "No space left on device")
