@@ -1,6 +1,7 @@
 """A frozen pretrained transformer with low-rank adapters (Hu et al. 2022), as the embedder."""
 
 import hashlib
+import os
 from typing import Any
 
 import torch
@@ -14,21 +15,31 @@ _MARGIN = 32  # pieces of context that a window shares with each neighbour
 
 
 def load_pretrained(name: str) -> tuple[Any, Any]:
-    """The encoder and the tokenizer of a hub name or a folder."""
+    """The encoder and the tokenizer of a hub name or a folder. The hub is asked only if need be."""
+    try:
+        try:
+            return _load(name, local_files_only=True)
+        except OSError:
+            return _load(name, local_files_only=False)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{name}: cannot load this transformer: {error}") from error
+
+
+def _load(name: str, **options: bool) -> tuple[Any, Any]:
+    # Or the hub's client goes online even for files that it has. It reads this at its import.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    try:
-        # Sentences are too short for fused attention to pay, and its gradient is slow on a CPU.
-        encoder = transformers.AutoModel.from_pretrained(
-            name, use_safetensors=True, dtype=torch.float32, attn_implementation="eager"
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    except (OSError, ValueError) as error:
-        raise ModelError(f"{name}: cannot load this transformer: {error}") from error
+    # Sentences are too short for fused attention to pay, and its gradient is slow on a CPU.
+    encoder = transformers.AutoModel.from_pretrained(
+        name, use_safetensors=True, dtype=torch.float32, attn_implementation="eager", **options
+    )
     encoder.pooler = None  # unused, and random where the checkpoint has none
-    return encoder.requires_grad_(False), tokenizer
+    return encoder.requires_grad_(False), transformers.AutoTokenizer.from_pretrained(
+        name, **options
+    )
 
 
 class Adapted(nn.Module):

@@ -1,5 +1,8 @@
 """Transformers, pretrained subwords and sense vectors from glosses."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -82,11 +85,17 @@ def test_a_model_holds_sense_vectors_but_no_gloss(cli, bank, recipe, make_encode
     assert not any(b"zigzag" in path.read_bytes() for path in (tmp_path / "m").iterdir())
 
 
-def test_en_accurate_parses_where_its_base_is_at_hand():
+def test_en_accurate_parses_offline_where_its_base_is_at_hand():
     from huggingface_hub import try_to_load_from_cache
 
     if not isinstance(try_to_load_from_cache("FacebookAI/roberta-base", "model.safetensors"), str):
         pytest.skip("the base model has not been downloaded")
-    words = load("en-accurate")("The bank approved my loan.").words
-    assert [word.head for word in words] == [2, 3, 0, 5, 3, 3]
-    assert words[1].sense.key == "bank%1:14:00::"
+    script = """
+import sys
+sys.addaudithook(lambda name, _: name in ("socket.connect", "socket.getaddrinfo") and print(name))
+import parser
+words = parser.load("en-accurate")("The bank approved my loan.").words
+print([word.head for word in words], words[1].sense.key)
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert output == "[2, 3, 0, 5, 3, 3] bank%1:14:00::\n"
