@@ -25,7 +25,7 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
         raise ModelError(f"{name}: cannot load this transformer: {error}") from error
 
 
-def _load(name: str, **options: bool) -> tuple[Any, Any]:
+def _load(name: str, **options: Any) -> tuple[Any, Any]:
     # Or the hub's client goes online even for files that it has. It reads this at its import.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import transformers
