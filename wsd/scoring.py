@@ -81,11 +81,11 @@ def score(instances: Sequence[Instance], answers: Mapping[str, Answer]) -> Score
     return scores
 
 
-def calibration_error(probabilities: Sequence[float], credits: Sequence[float]) -> float:
+def calibration_error(
+    probabilities: Sequence[float], credits: Sequence[float], n_bins: int = CALIBRATION_BINS
+) -> float:
     """The mean gap between probability and accuracy, within bins of equal width."""
-    bins = np.minimum(
-        np.multiply(probabilities, CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1
-    )
+    bins = np.minimum(np.multiply(probabilities, n_bins).astype(int), n_bins - 1)
     gaps = np.bincount(bins, np.subtract(probabilities, credits))
     return float(np.abs(gaps).sum() / len(probabilities))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from parser.cli.options import input_options, load_pipeline, model_options, output_option
+from parser.cli.options import input_options, model_options, output_option, read_analysed
 
 
 @click.command()
@@ -20,14 +20,7 @@ from parser.cli.options import input_options, load_pipeline, model_options, outp
     help="neo4j writes nodes.csv and relationships.csv into the folder that -o names.",
 )
 @model_options
-def command(
-    files: tuple[Path, ...],
-    input: str | None,
-    encoding: str | None,
-    output: Path | None,
-    format: str,
-    **model: Any,
-) -> None:
+def command(output: Path | None, format: str, **options: Any) -> None:
     """List subjects, predicates and objects.
 
     CoNLL-U that has trees is read as it is; anything else is parsed first.
@@ -35,12 +28,9 @@ def command(
     from parser.extraction.output import triple_record, write_tsv
     from parser.extraction.triples import triples_of
     from parser.formats.files import atomic_output, is_standard_stream
-    from parser.formats.inputs import analysed_sentences
     from parser.formats.neo4j import write_neo4j
 
-    sentences = analysed_sentences(
-        files, input=input, encoding=encoding, pipeline=lambda: load_pipeline(**model)
-    )
+    sentences = read_analysed(**options)
     if format == "neo4j":
         if output is None or is_standard_stream(output):
             raise click.UsageError("--format neo4j writes two files: name their folder with -o")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from parser.runtime.description import DECODERS
+
 if TYPE_CHECKING:
+    from parser.document import Sentence
     from parser.pipeline import Pipeline
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -33,7 +36,7 @@ def model_options(command: Command) -> Command:
         ),
         click.option(
             "--decoder",
-            type=click.Choice(["mst", "eisner", "components"]),
+            type=click.Choice(DECODERS),
             default="mst",
             show_default=True,
             help="Any tree, a projective tree, or components first.",
@@ -60,6 +63,17 @@ def load_pipeline(*, model: str = "en", **options: Any) -> Pipeline:
     from parser import load
 
     return load(model, **options)
+
+
+def read_analysed(
+    *, files: Sequence[Path], input: str | None, encoding: str | None, **model: Any
+) -> Iterator[Sentence]:
+    """Sentences with trees, from the keyword arguments of `input_options` and `model_options`."""
+    from parser.formats.inputs import analysed_sentences
+
+    return analysed_sentences(
+        files, input=input, encoding=encoding, pipeline=lambda: load_pipeline(**model)
+    )
 
 
 def input_options(command: Command) -> Command:

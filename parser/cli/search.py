@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from parser.cli.options import input_options, load_pipeline, model_options, output_option
+from parser.cli.options import input_options, model_options, output_option, read_analysed
 
 
 @click.command()
@@ -20,15 +20,7 @@ from parser.cli.options import input_options, load_pipeline, model_options, outp
     help="A line or a row for each match, or the sentences that have one.",
 )
 @model_options
-def command(
-    pattern: str,
-    files: tuple[Path, ...],
-    input: str | None,
-    encoding: str | None,
-    output: Path | None,
-    format: str,
-    **model: Any,
-) -> None:
+def command(pattern: str, output: Path | None, format: str, **options: Any) -> None:
     """Find a dependency pattern, written in Semgrex syntax.
 
     CoNLL-U that has trees is searched as it is; anything else is parsed first.
@@ -39,15 +31,12 @@ def command(
     '{}=verb >obl ({} >case {lemma:/in|at/})'           brackets continue from a dependent
     """
     from parser.formats.files import atomic_output
-    from parser.formats.inputs import analysed_sentences
     from parser.search.matching import search
     from parser.search.output import write_concordance, write_sentences, write_tsv
     from parser.search.syntax import parse_pattern
 
     parsed = parse_pattern(pattern)
-    sentences = analysed_sentences(
-        files, input=input, encoding=encoding, pipeline=lambda: load_pipeline(**model)
-    )
+    sentences = read_analysed(**options)
     matches = search(parsed, sentences)
     with atomic_output(output) as stream:
         if format == "tsv":

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from parser.cli.options import input_options, load_pipeline, model_options, output_option
+from parser.cli.options import input_options, model_options, output_option, read_analysed
 
 
 @click.command()
@@ -17,27 +17,17 @@ from parser.cli.options import input_options, load_pipeline, model_options, outp
     help="[default: svg or html if the output's name ends so, else text]",
 )
 @model_options
-def command(
-    files: tuple[Path, ...],
-    input: str | None,
-    encoding: str | None,
-    output: Path | None,
-    format: str | None,
-    **model: Any,
-) -> None:
+def command(output: Path | None, format: str | None, **options: Any) -> None:
     """Draw trees in the terminal, as SVG or as HTML.
 
     CoNLL-U that has trees is drawn as it is; anything else is parsed first.
     """
     from parser.formats.files import atomic_output
-    from parser.formats.inputs import analysed_sentences
     from parser.views.html import render_page
     from parser.views.svg import render_svg_stack
     from parser.views.terminal import render_tree
 
-    sentences = analysed_sentences(
-        files, input=input, encoding=encoding, pipeline=lambda: load_pipeline(**model)
-    )
+    sentences = read_analysed(**options)
     format = format or (output.suffix[1:].lower() if output else "text")
     with atomic_output(output) as stream:
         if format == "svg":

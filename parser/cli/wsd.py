@@ -6,7 +6,13 @@ from typing import Any
 
 import click
 
-from parser.cli.options import input_options, load_pipeline, model_options, output_option
+from parser.cli.options import (
+    input_options,
+    load_pipeline,
+    model_options,
+    output_option,
+    read_analysed,
+)
 from parser.errors import InputError
 from parser.formats.files import atomic_output
 from wsd.settings import InductionSettings
@@ -121,7 +127,6 @@ def induce(
     """
     from tqdm import tqdm
 
-    from parser.formats.inputs import analysed_sentences
     from parser.runtime.folder import check_replaceable, copy_with, find_model, read_description
     from wsd import induction
     from wsd.subtags import LEXICON_NAME
@@ -130,12 +135,7 @@ def induce(
     read_description(source)  # fail now, and not after the learning
     check_replaceable(output)
     model["senses"] = False  # the learning never sees them
-    sentences = analysed_sentences(
-        files,
-        input=input,
-        encoding=encoding,
-        pipeline=lambda: load_pipeline(**model),
-    )
+    sentences = read_analysed(files=files, input=input, encoding=encoding, **model)
     parses = (
         (_lemmas(sentence.lemmas, sentence.forms), sentence.upos, sentence.heads, sentence.deprels)
         for sentence in tqdm(sentences, "Reading", unit=" sentences", disable=None, leave=False)

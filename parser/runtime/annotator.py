@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from parser.chunking import chunks
 from parser.document import Sentence
 from parser.runtime.batching import Batch, batches
-from parser.runtime.description import NO_LABEL
+from parser.runtime.description import DECODERS, NO_LABEL
 from parser.runtime.keeping import constrained, fill
 from parser.runtime.model import Model
 from parser.runtime.stages import STAGES
@@ -20,8 +20,6 @@ from parser.text.lexicon import Lexicon
 from parser.trees.arrays import Floats, Ints
 from parser.trees.decoding import decode
 from parser.trees.hierarchy import decode_components
-
-DECODERS = ("mst", "eisner", "components")
 
 Entries = Sequence[Sequence[int]]
 

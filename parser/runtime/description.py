@@ -10,6 +10,9 @@ ROOT = "root"
 
 NO_LABEL = "_"
 
+DECODERS = ("mst", "eisner", "components")
+"""Every model offers these."""
+
 
 @dataclass(frozen=True)
 class NetworkSettings:

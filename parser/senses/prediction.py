@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from parser.chunking import chunks
 from parser.document import Word
 from parser.errors import ModelError
 from parser.senses.corpora import Target, place_instances, segment_corpus
@@ -44,14 +46,11 @@ def predict(
 def _batches(
     corpus: Sequence[CorpusSentence], *, whole_documents: bool
 ) -> Iterator[Sequence[CorpusSentence]]:
-    first = n_tokens = 0
-    for number, sentence in enumerate(corpus):
-        may_cut = not whole_documents or sentence.document != corpus[number - 1].document
-        if n_tokens >= _BATCH_TOKENS and may_cut:
-            yield corpus[first:number]
-            first, n_tokens = number, 0
-        n_tokens += len(sentence.tokens)
-    yield corpus[first:]
+    units: Iterator[list[CorpusSentence]] = ([sentence] for sentence in corpus)
+    if whole_documents:
+        units = (list(document) for _, document in groupby(corpus, lambda one: one.document))
+    for some in chunks(units, lambda unit: sum(len(one.tokens) for one in unit), _BATCH_TOKENS):
+        yield list(chain.from_iterable(some))
 
 
 def _sense_within(target: Target, head: Word) -> Sense | None:

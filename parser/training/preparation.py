@@ -53,7 +53,7 @@ def prepare(
 
     examples = _gold_examples(train, columns, labels, inventory, recipe)
     if job.base and job.base == sense_source and inventory is inherited:
-        _rehearse_senses(examples, train, Model.load(job.base, device=job.device))
+        _rehearse_senses(examples, train, job.base, job.device)
     if job.teacher:
         taught = [_read_shard(path, models[job.teacher].labels, labels) for path in shards]
         examples = Examples.joined([examples, *taught])
@@ -98,10 +98,10 @@ def _gold_examples(
     return examples
 
 
-def _rehearse_senses(examples: Examples, train: Annotated, base: Model) -> None:
+def _rehearse_senses(examples: Examples, train: Annotated, base: Path, device: str) -> None:
     """With no senses in the data, the base's own keep its sense scorer in step with the encoder."""
     if (examples.entries < 0).all():
-        examples.take_senses(taught_examples(base, list(chain(*train))))
+        examples.take_senses(taught_examples(Model.load(base, device=device), list(chain(*train))))
 
 
 def _read_shard(path: Path, teacher_labels: Labels, labels: Labels) -> Examples:
