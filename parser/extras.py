@@ -6,7 +6,7 @@ from parser.errors import MissingExtraError
 
 _MODULES = {
     "train": ("torch", "onnx"),
-    "accurate": ("torch", "transformers"),
+    "accurate": ("torch", "transformers", "onnx"),
     "serve": ("fastapi", "uvicorn"),
     "cluster": ("distributed",),
     "spacy": ("spacy",),

@@ -34,10 +34,15 @@ class Knowledge:
     It holds WordNet's glosses, so it serves training and is no part of a model.
     """
 
-    texts: list[str]  # [synsets] "lemma, lemma: definition; example"
+    texts: list[str]  # [synsets] "lemma, lemma: definition", and an example after a tab
     neighbours: NDArray[np.int32]  # [vectors, MAX_NEIGHBOURS] places in `texts`, padded with -1
     relations: NDArray[np.int8]  # [vectors, MAX_NEIGHBOURS] places in RELATIONS, padded with -1
     supersenses: NDArray[np.int8]  # [synsets] places in wordnet.SUPERSENSES
+
+    @property
+    def definitions(self) -> list[str]:
+        """For the vector rows. The examples are training data, which would give a sense away."""
+        return [text.partition("\t")[0] for text in self.texts[: len(self.neighbours)]]
 
     def save(self, path: Path) -> None:
         texts = np.frombuffer("\n".join(self.texts).encode(), np.uint8)
@@ -69,7 +74,7 @@ class Knowledge:
 
 def _text(synset: Any) -> str:
     lemmas = ", ".join(synset.lemma_names()).replace("_", " ")
-    return "; ".join([f"{lemmas}: {synset.definition()}", *synset.examples()[:1]])
+    return "\t".join([f"{lemmas}: {synset.definition()}", *synset.examples()[:1]])
 
 
 def _neighbours(synset: Any) -> list[tuple[Any, int]]:

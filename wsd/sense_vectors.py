@@ -18,16 +18,31 @@ class KnowledgeVectors(nn.Module):
     """
 
     glosses: Tensor
+    centre: Tensor
     neighbours: Tensor
     relations: Tensor
     supersenses: Tensor
 
-    def __init__(self, knowledge: Knowledge, glosses: Tensor, size: int, *, graph: bool) -> None:
-        """`glosses` is ``[synset, any size]``: the encoded ``knowledge.texts``."""
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        glosses: Tensor,
+        size: int,
+        *,
+        graph: bool,
+        tuned: nn.Module | None = None,
+    ) -> None:
+        """`glosses` is ``[synset, any size]``: the encoded ``knowledge.texts``.
+
+        `tuned` is an encoder that learns along (Blevins and Zettlemoyer 2020). It gives the like
+        for any vector rows, and that replaces their own gloss and residual.
+        """
         super().__init__()
-        self._size, self._graph = size, graph
+        self._size, self._graph, self.tuned = size, graph, tuned
+        self.register_buffer("glosses", glosses)
+        self.register_buffer("centre", glosses.mean(dim=0))
         # One scale for all dimensions, since an encoder may leave some of them constant.
-        self.register_buffer("glosses", (glosses - glosses.mean(dim=0)) / glosses.std())
+        self._spread = glosses.std().item()
         for name in ("neighbours", "relations", "supersenses"):
             self.register_buffer(name, torch.tensor(getattr(knowledge, name), dtype=torch.long))
         self.direct = nn.Linear(glosses.shape[1], size)
@@ -51,7 +66,7 @@ class KnowledgeVectors(nn.Module):
         synsets = torch.cat([rows.unsqueeze(1), neighbours.clamp(min=0)], dim=1)
         synsets, places = synsets.unique(return_inverse=True)
         around = functional.embedding(places, self._alone(synsets))
-        vectors = around[:, 0]
+        vectors = around[:, 0] if self.tuned is None else self._read(self.tuned(rows), rows)
         if self._graph:
             vectors = vectors + self._attend(vectors, around[:, 1:], self.relations[rows])
         return vectors.index_select(0, row_places)
@@ -64,12 +79,14 @@ class KnowledgeVectors(nn.Module):
         return table
 
     def _alone(self, synsets: Tensor) -> Tensor:
-        glosses = self.glosses[synsets]
-        encoded = (self.direct(glosses) + self.deep(glosses)).float() / self._size**0.5
-        learned = self.residual_dropout(self.residuals.index_select(0, synsets))
-        learned = learned + functional.embedding(self.supersenses[synsets], self.supersense_vectors)
-        vectors: Tensor = encoded + _RESIDUAL_SCALE * learned
-        return vectors
+        residuals: Tensor = self.residual_dropout(self.residuals.index_select(0, synsets))
+        return self._read(self.glosses[synsets], synsets) + _RESIDUAL_SCALE * residuals
+
+    def _read(self, glosses: Tensor, synsets: Tensor) -> Tensor:
+        glosses = (glosses - self.centre) / self._spread
+        encoded: Tensor = (self.direct(glosses) + self.deep(glosses)).float() / self._size**0.5
+        supersenses = functional.embedding(self.supersenses[synsets], self.supersense_vectors)
+        return encoded + _RESIDUAL_SCALE * supersenses
 
     def _attend(self, own: Tensor, neighbours: Tensor, relations: Tensor) -> Tensor:
         keys = neighbours + functional.embedding(relations.clamp(min=0), self.relation_vectors)

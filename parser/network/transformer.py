@@ -1,4 +1,4 @@
-"""A frozen pretrained transformer with low-rank adapters (Hu et al. 2022), as the embedder."""
+"""A frozen pretrained transformer with adapters, as the embedder."""
 
 import hashlib
 import os
@@ -9,32 +9,43 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from parser.errors import ModelError
+from parser.network.adapters import add_adapters, add_gates
+from parser.runtime.description import NetworkSettings
 
 _WINDOW = 256  # pieces
 _MARGIN = 32  # pieces of context that a window shares with each neighbour
 
 
-def load_pretrained(name: str) -> tuple[Any, Any]:
+def load_pretrained(name: str, dropped_layers: int = 0) -> tuple[Any, Any]:
     """The encoder and the tokenizer of a hub name or a folder. The hub is asked only if need be."""
     try:
         try:
-            return _load(name, local_files_only=True)
+            return _load(name, dropped_layers, local_files_only=True)
         except OSError:
-            return _load(name, local_files_only=False)
+            return _load(name, dropped_layers, local_files_only=False)
     except (OSError, ValueError) as error:
         raise ModelError(f"{name}: cannot load this transformer: {error}") from error
 
 
-def _load(name: str, **options: Any) -> tuple[Any, Any]:
+def _load(name: str, dropped_layers: int, **options: Any) -> tuple[Any, Any]:
     # Or the hub's client goes online even for files that it has. It reads this at its import.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    config = transformers.AutoConfig.from_pretrained(name, **options)
+    if dropped_layers >= config.num_hidden_layers:
+        raise ValueError(f"it has {config.num_hidden_layers} layers; lower dropped_layers")
+    config.num_hidden_layers -= dropped_layers
     # Sentences are too short for fused attention to pay, and its gradient is slow on a CPU.
     encoder = transformers.AutoModel.from_pretrained(
-        name, use_safetensors=True, dtype=torch.float32, attn_implementation="eager", **options
+        name,
+        config=config,
+        use_safetensors=True,
+        dtype=torch.float32,
+        attn_implementation="eager",
+        **options,
     )
     encoder.pooler = None  # unused, and random where the checkpoint has none
     return encoder.requires_grad_(False), transformers.AutoTokenizer.from_pretrained(
@@ -42,31 +53,18 @@ def _load(name: str, **options: Any) -> tuple[Any, Any]:
     )
 
 
-class Adapted(nn.Module):
-    """A frozen linear layer plus a trained product of two thin matrices."""
-
-    def __init__(self, frozen: nn.Linear, rank: int) -> None:
-        super().__init__()
-        self.frozen = frozen
-        self.down = nn.Linear(frozen.in_features, rank, bias=False)
-        self.up = nn.Linear(rank, frozen.out_features, bias=False)
-        nn.init.zeros_(self.up.weight)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = self.frozen(inputs) + self.up(self.down(inputs))
-        return outputs
-
-    def merged(self) -> nn.Linear:
-        self.frozen.weight.data += self.up.weight.data @ self.down.weight.data
-        return self.frozen
+def run_encoder(encoder: nn.Module, pieces: Tensor, attended: Tensor, **options: Any) -> Any:
+    # Autocast would turn a bf16 encoder's states into float32 and back at every norm.
+    with torch.autocast("cuda", enabled=False):
+        return encoder(input_ids=pieces, attention_mask=attended, **options)
 
 
 class TransformerEmbedder(nn.Module):
     """A word's vector joins two learned mixes of layers: one starts on syntax, one on meaning."""
 
-    def __init__(self, name: str, adapter_rank: int) -> None:
+    def __init__(self, name: str, settings: NetworkSettings) -> None:
         super().__init__()
-        self.base, tokenizer = load_pretrained(name)
+        self.base, tokenizer = load_pretrained(name, settings.dropped_layers)
         self.tokenizer: Tokenizer = tokenizer.backend_tokenizer
         self.checksum = _checksum(self.base)
         self._opening, self._closing = tokenizer("")["input_ids"]
@@ -74,14 +72,9 @@ class TransformerEmbedder(nn.Module):
         self.size = 2 * self.base.config.hidden_size
         depths = torch.linspace(0, 1, self.base.config.num_hidden_layers)
         self.layer_mixes = nn.Parameter(-6 * (depths - torch.tensor([[0.65], [1.0]])).abs())
-        for path, module in list(self.base.named_modules()):
-            if isinstance(module, nn.Linear):
-                self.base.set_submodule(path, Adapted(module, adapter_rank))
-
-    def merge_adapters(self) -> None:
-        for path, module in list(self.base.named_modules()):
-            if isinstance(module, Adapted):
-                self.base.set_submodule(path, module.merged())
+        add_adapters(self.base, settings.adapter_rank)
+        if settings.feed_forward_share < 1 and not add_gates(self.base):
+            raise ModelError(f"{name}: cannot be pruned; leave feed_forward_share at 1")
 
     def forward(self, pieces: Tensor, characters: Tensor) -> Tensor:
         """Nothing can be computed for a word out of context."""
@@ -114,8 +107,8 @@ class TransformerEmbedder(nn.Module):
         framed[:, 0] = self._opening
         framed.scatter_(1, closing_at, self._closing)
         attended = torch.arange(framed.shape[1], device=framed.device) <= closing_at
-        outputs = self.base(input_ids=framed, attention_mask=attended, output_hidden_states=True)
-        mixes = torch.zeros((), device=framed.device)  # becomes [batch, piece, mix, size]
+        outputs = run_encoder(self.base, framed, attended, output_hidden_states=True)
+        mixes = torch.zeros(1, device=framed.device)  # becomes [batch, piece, mix, size]
         shares = self.layer_mixes.softmax(dim=1).T.unsqueeze(-1)
         for share, states in zip(shares, outputs.hidden_states[1:], strict=True):
             mixes = mixes.addcmul(share, states.unsqueeze(2))

@@ -9,13 +9,17 @@ from torch import Tensor, nn
 
 from parser.errors import ModelError
 from parser.extras import require_extra
+from parser.network.adapters import merge_adapters
+from parser.network.devices import is_pretrained, place
 from parser.network.embedder import SpellingEmbedder
+from parser.network.int8_layers import WEIGHT_LIMIT, quantise, use_int8
 from parser.network.model import Embedder, Network
 from parser.network.transformer import TransformerEmbedder
 from parser.runtime.description import Description
 from parser.runtime.folder import WEIGHTS, reading
 
 SCALE = "_scale"
+INPUT_PEAKS = ".input_peaks"
 BASE_VARIABLE = "TREESENSE_TRANSFORMER"
 
 
@@ -25,9 +29,10 @@ def stored_weights(network: Network) -> dict[str, Tensor]:
     for name, weights in own_weights(network).items():
         module = network.get_submodule(name.rpartition(".")[0])
         if weights.dim() == 2 and isinstance(module, nn.Embedding | nn.Linear | nn.LSTM):
-            # Processors without VNNI overflow on products with 8-bit weights, so those get 7.
+            # The others go into ONNX Runtime's products as they are.
             fine = isinstance(module, nn.Embedding) or network.description.network.transformer
-            stored[name], stored[name + SCALE] = quantise(weights.cpu(), 127 if fine else 63)
+            limit = 127 if fine else WEIGHT_LIMIT
+            stored[name], stored[name + SCALE] = quantise(weights.cpu(), limit)
         else:
             stored[name] = weights.cpu()
     return stored
@@ -37,13 +42,8 @@ def own_weights(network: Network) -> dict[str, Tensor]:
     return {
         name: weights.detach()
         for name, weights in network.named_parameters()
-        if weights.requires_grad or not name.startswith("embedder.base.")
+        if weights.requires_grad or not is_pretrained(name)
     }
-
-
-def quantise(matrix: Tensor, limit: int) -> tuple[Tensor, Tensor]:
-    scales = matrix.abs().amax(dim=1).clamp(min=1e-12) / limit
-    return (matrix / scales.unsqueeze(1)).round().to(torch.int8), scales
 
 
 def read_weights(folder: Path) -> dict[str, Tensor]:
@@ -53,7 +53,7 @@ def read_weights(folder: Path) -> dict[str, Tensor]:
     return {
         name: weights * stored[name + SCALE].unsqueeze(1) if name + SCALE in stored else weights
         for name, weights in stored.items()
-        if not name.endswith(SCALE)
+        if not name.endswith((SCALE, INPUT_PEAKS))
     }
 
 
@@ -72,7 +72,7 @@ def make_embedder(description: Description, dropout: float = 0.0) -> Embedder:
         return SpellingEmbedder(settings, description.n_subwords, dropout)
     require_extra("accurate", f"a model on {settings.transformer}")
     source = os.environ.get(BASE_VARIABLE) or settings.transformer
-    embedder = TransformerEmbedder(source, settings.adapter_rank)
+    embedder = TransformerEmbedder(source, settings)
     if description.transformer_checksum not in (None, embedder.checksum):
         raise ModelError(f"{source}: not the {settings.transformer} that the model was trained on")
     return embedder
@@ -83,6 +83,14 @@ def load_network(folder: Path, description: Description, device: torch.device) -
     network = Network(description, make_embedder(description))
     with reading(folder / WEIGHTS):
         assign_weights(network, read_weights(folder))
-    if isinstance(network.embedder, TransformerEmbedder):
-        network.embedder.merge_adapters()
-    return network.to(device).eval()
+        if isinstance(network.embedder, TransformerEmbedder):
+            merge_adapters(network.embedder.base)
+            if device.type == "cpu":
+                use_int8(network, _read_input_peaks(folder))
+    return place(network, device).eval()
+
+
+def _read_input_peaks(folder: Path) -> dict[str, Tensor]:
+    stored = load_file(folder / WEIGHTS)
+    names = (name for name in stored if name.endswith(INPUT_PEAKS))
+    return {name.removesuffix(INPUT_PEAKS): stored[name] for name in names}

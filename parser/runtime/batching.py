@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +65,9 @@ def _in_context(backend: Backend, pieces: NDArray[Any], edges: NDArray[np.intp])
     sizes, lengths = np.diff(piece_edges), np.diff(edges)
     order = [place for place in sizes.argsort().tolist() if lengths[place]]
     places, vectors = [], []
-    for some in chunks(order, sizes.item, backend.batch_words // 2):
+    groups = [order] if backend.pads else [list(same) for _, same in groupby(order, sizes.item)]
+    n_pieces = backend.batch_words // 2
+    for some in chain.from_iterable(chunks(group, sizes.item, n_pieces) for group in groups):
         positions = np.arange(lengths[some].max())
         index, word_mask = edges[some, None] + positions, positions < lengths[some, None]
         (found,) = backend.run("context", pieces.take(index, axis=0, mode="clip"), word_mask)

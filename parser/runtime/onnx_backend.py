@@ -1,12 +1,14 @@
 """The default back end: int8 graphs in ONNX Runtime, on one core."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at the import below
 
 import onnxruntime  # noqa: E402
+from numpy.typing import NDArray  # noqa: E402
 from safetensors import safe_open  # noqa: E402
 
 from parser.runtime.folder import WEIGHTS, reading  # noqa: E402
@@ -20,6 +22,7 @@ class OnnxBackend:
 
     batch_words = 512  # so that a batch's activations stay in the processor's cache
     chunk_words = 32_000
+    pads = False
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -33,17 +36,23 @@ class OnnxBackend:
         return outputs
 
     def _open(self, stage: str) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # also what keeps a session usable after a fork
-        options.enable_mem_pattern = False  # a plan for each batch shape would only pile up
-        options.log_severity_level = 3
         names = self._owners[stage].split()
-        with reading(self._folder / WEIGHTS), safe_open(self._folder / WEIGHTS, "np") as weights:
-            arrays = [weights.get_tensor(name) for name in names]
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in arrays]
-        options.add_external_initializers(names, values)
+        with reading(self._folder / WEIGHTS), safe_open(self._folder / WEIGHTS, "np") as stored:
+            weights = {name: stored.get_tensor(name) for name in names}
         graph = self._folder / f"{stage}.onnx"
         with reading(graph):
-            return onnxruntime.InferenceSession(
-                graph.read_bytes(), options, providers=["CPUExecutionProvider"]
-            )
+            return open_session(graph.read_bytes(), weights)
+
+
+def open_session(
+    graph: bytes, weights: Mapping[str, NDArray[Any]] = {}, *, own_arena: bool = True
+) -> onnxruntime.InferenceSession:
+    """With `own_arena`, the session holds on to its working memory between calls."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # also what keeps a session usable after a fork
+    options.enable_mem_pattern = False  # a plan for each batch shape would only pile up
+    options.enable_cpu_mem_arena = own_arena
+    options.log_severity_level = 3
+    values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
+    options.add_external_initializers(list(weights), values)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -39,6 +39,7 @@ STAGES = {
 class Backend(Protocol):
     batch_words: int  # in one call
     chunk_words: int  # to sort by length at a time
+    pads: bool  # whether fewer calls are worth the rounding that padding brings
 
     def run(self, stage: str, *inputs: Any) -> list[Any]:
         """Arrays in and out, except that `states` and `vectors` may stay on the device."""

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from parser.network.devices import fast_precision
 from parser.network.model import Network
 from parser.runtime.stages import STAGES
 
@@ -16,17 +15,16 @@ class TorchBackend:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._device = next(network.parameters()).device
-        self.batch_words = 1024 if self._device.type == "cpu" else 16384
-        self.chunk_words = 16_000 if self._device.type == "cpu" else 64_000
+        self.pads = self._device.type != "cpu"
+        self.batch_words = 16_384 if self.pads else 1024
+        self.chunk_words = 64_000 if self.pads else 32_000
 
     def run(self, stage: str, *inputs: Any) -> list[Any]:
         tensors = [
             torch.tensor(value, device=self._device) if isinstance(value, np.ndarray) else value
             for value in inputs
         ]
-        # Only a transformer is slow enough to be worth bf16's rounding.
-        rounded = self._network.description.network.transformer is not None
-        with torch.no_grad(), fast_precision(self._device, enabled=rounded):
+        with torch.no_grad():
             outputs = getattr(self._network, stage)(*tensors)
         return [
             output if name in _STAY_ON_DEVICE else _to_numpy(output)

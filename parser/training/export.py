@@ -13,13 +13,17 @@ import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from parser.network.adapters import Adapted, open_units
+from parser.network.devices import is_pretrained
 from parser.network.encoder import BiLstm
 from parser.network.model import Network
-from parser.network.weights import stored_weights
+from parser.network.weights import INPUT_PEAKS, stored_weights
 from parser.runtime.folder import WEIGHTS
 from parser.runtime.speller import MAX_CHARACTERS, MAX_PIECES
 from parser.runtime.stages import STAGES
 from parser.training.int8 import InputRange, Int8BiLstm, Int8Embedding, Int8Linear
+
+Ranges = tuple[Tensor, Tensor]  # the lowest and the highest value of each input
 
 _USUAL_RANGE = (-8.0, 8.0)
 
@@ -27,9 +31,11 @@ _USUAL_RANGE = (-8.0, 8.0)
 def export_network(network: Network, folder: Path, exercise: Callable[[], None]) -> None:
     """`exercise` runs the network on some data, from which each layer's input range is taken."""
     weights, owners = stored_weights(network), {}
-    if network.description.network.transformer is None:
-        with _recorded_ranges(network) as ranges:
-            exercise()
+    with _recorded_ranges(network) as ranges:
+        exercise()
+    if network.description.network.transformer is not None:
+        weights |= _input_peaks(network, ranges)
+    else:
         int8 = _int8_network(network, weights, ranges)
         for stage, inputs in _example_inputs(network).items():
             graph = _graph(int8, stage, inputs)
@@ -39,15 +45,20 @@ def export_network(network: Network, folder: Path, exercise: Callable[[], None])
 
 
 @contextmanager
-def _recorded_ranges(network: Network) -> Iterator[dict[str, InputRange]]:
-    ranges: dict[str, InputRange] = {}
+def _recorded_ranges(network: Network) -> Iterator[dict[str, Ranges]]:
+    ranges: dict[str, Ranges] = {}
     names = {module: name for name, module in network.named_modules()}
 
     def record(module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        low, high = ranges.get(names[module], (-1e-3, 1e-3))
-        ranges[names[module]] = min(low, inputs[0].min().item()), max(high, inputs[0].max().item())
+        low, high = inputs[0].flatten(0, -2).float().aminmax(dim=0)
+        lowest, highest = ranges.get(names[module], (low, high))
+        ranges[names[module]] = lowest.minimum(low), highest.maximum(high)
 
-    layers = [module for module in names if isinstance(module, nn.Linear | BiLstm)]
+    layers = [
+        module
+        for module, name in names.items()
+        if isinstance(module, Adapted if is_pretrained(name) else nn.Linear | BiLstm)
+    ]
     hooks = [layer.register_forward_pre_hook(record) for layer in layers]
     with torch.no_grad():
         yield ranges
@@ -55,8 +66,26 @@ def _recorded_ranges(network: Network) -> Iterator[dict[str, InputRange]]:
         hook.remove()
 
 
+def _input_peaks(network: Network, ranges: dict[str, Ranges]) -> dict[str, Tensor]:
+    """For each linear layer as it will be once its adapter is merged."""
+    stored = {}
+    for path, (low, high) in ranges.items():
+        layer, peaks = network.get_submodule(path), high.maximum(-low)
+        if isinstance(layer, Adapted) and layer.gates is not None:
+            peaks = peaks[open_units(layer.gates)]
+        if not isinstance(layer, BiLstm):
+            stored[path + INPUT_PEAKS] = peaks.cpu()
+    return stored
+
+
+def _whole_range(ranges: Ranges | None) -> InputRange:
+    if ranges is None:
+        return _USUAL_RANGE
+    return min(ranges[0].min().item(), -1e-3), max(ranges[1].max().item(), 1e-3)
+
+
 def _int8_network(
-    network: Network, weights: dict[str, Tensor], ranges: dict[str, InputRange]
+    network: Network, weights: dict[str, Tensor], ranges: dict[str, Ranges]
 ) -> Network:
     def weights_of(path: str) -> dict[str, Tensor]:
         parts = ((*name.rpartition("."), tensor) for name, tensor in weights.items())
@@ -64,7 +93,7 @@ def _int8_network(
 
     int8 = deepcopy(network).cpu()
     for path, module in list(int8.named_modules()):
-        input_range = ranges.get(path, _USUAL_RANGE)
+        input_range = _whole_range(ranges.get(path))
         if isinstance(module, nn.Embedding):
             int8.set_submodule(path, Int8Embedding(weights_of(path)))
         elif isinstance(module, nn.Linear):

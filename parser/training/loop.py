@@ -14,9 +14,11 @@ from parser.network.weights import assign_weights, own_weights
 from parser.training.batches import TrainingBatch, TrainingBatches
 from parser.training.checkpoint import Checkpoint, RunState
 from parser.training.losses import batch_loss
+from parser.training.pruning import prune
 from parser.training.recipe import TrainingSettings
 
 _WARM_UP = 0.04
+_PRUNING = 0.3
 _STEPS_BETWEEN_CHECKS = 20  # reading the loss makes a GPU wait
 _MIN_SECONDS_BETWEEN_CHECKPOINTS = 10
 _CHECKPOINT_SHARE = 0.02  # of the time
@@ -49,6 +51,7 @@ def fit(
     started = time.monotonic() - progress.seconds
     next_checkpoint = progress.seconds + _MIN_SECONDS_BETWEEN_CHECKPOINTS
     next_evaluation = _SECONDS_BEFORE_EVALUATING if seconds < math.inf else 0.0
+    pruning_share = min(_PRUNING, 1 / settings.evaluations)  # over before any weights are kept
     coming = batches.from_step(progress.step)
 
     def share_done() -> float:
@@ -62,6 +65,7 @@ def fit(
             torch.manual_seed(hash((seed, progress.step)))  # a resumed run drops the same units
             loss = _step(state, next(coming), settings, rate)
             progress.step, progress.seconds = progress.step + 1, time.monotonic() - started
+            prune(state, share_done() / pruning_share)
             if progress.step % _STEPS_BETWEEN_CHECKS == 1:
                 _check_finite(loss.item())
             bar.update(share_done() - bar.n)

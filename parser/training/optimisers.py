@@ -3,6 +3,7 @@
 import torch
 from torch import nn
 
+from parser.network.devices import is_pretrained
 from parser.network.model import Network
 from parser.training.recipe import Recipe
 
@@ -12,13 +13,12 @@ _SMALLEST_MUON_SIDE = 64
 def make_optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """AdamW, and Muon for the hidden matrices if the recipe asks. Each group notes its "peak"."""
     settings = recipe.training
-    pretrained = ("embedder.base.", *(["embedder.subwords."] if recipe.start.subwords else []))
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     hidden = []
     for name, weights in network.named_parameters():
         if not weights.requires_grad:
             continue
-        if name.startswith(pretrained):
+        if is_pretrained(name) or (recipe.start.subwords and name.startswith("embedder.subwords.")):
             groups.setdefault((settings.pretrained_learning_rate, 0.0), []).append(weights)
         elif settings.muon and _is_hidden_matrix(network, name, weights):
             hidden.append(weights)

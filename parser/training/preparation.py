@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from parser.errors import InputError
+from parser.network.devices import place
 from parser.network.model import Network
 from parser.runtime.folder import read_description, reading
 from parser.runtime.model import Model
@@ -70,7 +71,7 @@ def prepare(
     elif sense_source and inventory is inherited:
         start.take_sense_vectors(network, sense_source)
     vocabulary = _vocabulary(job.base or job.teacher, train, inventory)
-    return Start(network.to(device), speller, vocabulary, inventory, examples)
+    return Start(place(network, device), speller, vocabulary, inventory, examples)
 
 
 def _vocabulary(source: Path | None, train: Annotated, inventory: Inventory | None) -> Vocabulary:

@@ -1,20 +1,17 @@
-"""What a new network starts from: a subword vocabulary, its vectors, and encoded glosses."""
+"""What a new network starts from: a subword vocabulary and its vectors."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch import Tensor
 
 from parser.extras import require_extra
-from parser.network.devices import fast_precision
 from parser.network.transformer import load_pretrained
 
 _UNKNOWN = "[UNK]"
 _LONGEST_AFFIX = 5
-_GLOSS_PIECES = 96
-_GLOSSES_AT_ONCE = 256
 
 
 def learn_subwords(forms: Iterable[str], size: int) -> Tokenizer:
@@ -52,21 +49,3 @@ def pretrained_subwords(name: str, size: int) -> tuple[Tokenizer, Tensor]:
     table = table - table.mean(dim=0)
     reduced = table @ torch.linalg.eigh(table.T @ table).eigenvectors[:, -size:]
     return tokenizer.backend_tokenizer, 0.5 * reduced / reduced.std()
-
-
-def encode_glosses(name: str, texts: Sequence[str], device: torch.device) -> Tensor:
-    """A sentence encoder's mean-pooled, unit-length vector for each text."""
-    require_extra("accurate", "encoding glosses")
-    encoder, tokenizer = load_pretrained(name)
-    encoder.to(device).eval()
-    vectors = torch.empty(len(texts), encoder.config.hidden_size, device=device)
-    for places in torch.tensor([len(text) for text in texts]).argsort().split(_GLOSSES_AT_ONCE):
-        some = [texts[place] for place in places.tolist()]
-        inputs = tokenizer(some, padding=True, truncation=True, max_length=_GLOSS_PIECES)
-        ids, mask = (
-            torch.tensor(inputs[k], device=device) for k in ("input_ids", "attention_mask")
-        )
-        with fast_precision(device):
-            states = encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        vectors[places] = (states.float() * mask.unsqueeze(-1)).sum(dim=1)
-    return torch.nn.functional.normalize(vectors)

@@ -13,6 +13,7 @@ from parser.runtime.folder import BUNDLED
 Settings = TypeVar("Settings", bound=Any)
 
 _MAY_BE_ZERO = {"lstm_layers", "gnn_layers", "dropout", "weight_decay", "context_weight", "epochs"}
+_MAY_BE_ZERO |= {"dropped_layers", "gloss_adapter_rank"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class StartSettings:
     n_subwords: int = 4000
     n_lemma_rules: int = 1500
     gloss_encoder: str = "sentence-transformers/all-mpnet-base-v2"
+    gloss_adapter_rank: int = 0  # 0 leaves that encoder as it is
     sense_graph: bool = True
 
 
@@ -74,6 +76,8 @@ def read_recipe(
         raise InputError("[network] cannot change when training starts from a model", str(path))
     if recipe.network.width % 2 or recipe.training.dropout >= 1:
         raise InputError("width must be even, and dropout below 1", str(path))
+    if (share := recipe.network.feed_forward_share) > 1:
+        raise InputError(f"feed_forward_share cannot be {share!r}; 1 keeps every unit", str(path))
     return recipe
 
 

@@ -13,7 +13,7 @@ import torch
 
 from parser.formats.files import read_blocks
 from parser.network.devices import find_device
-from parser.network.weights import assign_weights, read_weights
+from parser.network.weights import load_network
 from parser.runtime.description import Calibration
 from parser.runtime.folder import CARD, save_model
 from parser.runtime.model import Model
@@ -168,8 +168,8 @@ class Run:
     def _saved_model(self, folder: Path) -> Model:
         if self._recipe.network.transformer is None:
             return replace(self._model(), backend=OnnxBackend(folder))
-        assign_weights(self._start.network, read_weights(folder))
-        return self._model()
+        network = load_network(folder, self._start.network.description, self._device)
+        return replace(self._model(), backend=TorchBackend(network))
 
     def _facts(self, progress: Progress) -> dict[str, str]:
         job, examples = self._job, self._start.examples

@@ -14,8 +14,9 @@ from parser.network.weights import make_embedder, own_weights, read_weights
 from parser.runtime.description import Description
 from parser.runtime.folder import read_description
 from parser.runtime.speller import Speller
+from parser.training.glosses import GlossEncoder, encode_glosses
 from parser.training.gold import Labels
-from parser.training.pretrained import encode_glosses, learn_subwords, pretrained_subwords
+from parser.training.pretrained import learn_subwords, pretrained_subwords
 from parser.training.recipe import Recipe
 from wsd.knowledge import Knowledge
 from wsd.sense_vectors import KnowledgeVectors
@@ -73,10 +74,13 @@ def take_sense_vectors(network: Network, source: Path) -> None:
 
 def draw_on_knowledge(network: Network, path: Path, recipe: Recipe, device: torch.device) -> None:
     assert network.sense_scorer is not None
-    knowledge = Knowledge.load(path)
-    glosses = encode_glosses(recipe.start.gloss_encoder, knowledge.texts, device)
+    knowledge, settings = Knowledge.load(path), recipe.start
+    glosses = encode_glosses(settings.gloss_encoder, knowledge.texts, device)
+    tuned = None
+    if rank := settings.gloss_adapter_rank:
+        tuned = GlossEncoder(settings.gloss_encoder, knowledge.definitions, rank)
     network.sense_scorer.vectors = KnowledgeVectors(
-        knowledge, glosses, recipe.network.sense_size, graph=recipe.start.sense_graph
+        knowledge, glosses, recipe.network.sense_size, graph=settings.sense_graph, tuned=tuned
     )
 
 

@@ -73,7 +73,7 @@ def make_encoder(tmp_path_factory):
         folder = tmp_path_factory.mktemp("encoder")
         BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
         torch.manual_seed(seed)
-        sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+        sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
         model = BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=2, **sizes))
         model.embeddings.LayerNorm.bias.data.normal_(std=0.1)
         model.save_pretrained(folder)
