@@ -32,10 +32,10 @@ class Adapted(nn.Module):
         return weight if self.gates is None else weight * self.gates.to(dtype)
 
 
-def add_adapters(encoder: nn.Module, rank: int) -> None:
-    for path, module in list(encoder.named_modules()):
-        if isinstance(module, nn.Linear):
-            encoder.set_submodule(path, Adapted(module, rank))
+def add_adapters(encoder: nn.Module, rank: int, *, upper_half: bool = False) -> None:
+    layers = [pair for pair in encoder.named_modules() if isinstance(pair[1], nn.Linear)]
+    for path, layer in layers[len(layers) // 2 if upper_half else 0 :]:
+        encoder.set_submodule(path, Adapted(layer, rank))
 
 
 def add_gates(encoder: nn.Module) -> bool:

@@ -30,7 +30,8 @@ class GlossEncoder(nn.Module):
         self.register_buffer("pieces", torch.tensor(inputs["input_ids"]))
         self.register_buffer("lengths", torch.tensor(list(map(sum, inputs["attention_mask"]))))
         if adapter_rank:
-            add_adapters(self.base, adapter_rank)
+            # A step reads thousands of glosses, whose gradients must fit into memory.
+            add_adapters(self.base, adapter_rank, upper_half=True)
 
     def forward(self, rows: Tensor) -> Tensor:
         lengths, order = self.lengths[rows].sort()
