@@ -12,20 +12,14 @@ from parser.runtime.onnx_backend import open_session
 WEIGHT_LIMIT = 63
 """Processors without VNNI overflow on products with 8-bit weights, so those get 7."""
 
-# Each row has its own scale, so that no other row of the batch can change its result.
+_HEADROOM = 1.2  # clipping one of the largest inputs would cost far more than this does
+
 _GRAPH = """
 <ir_version: 8, opset_import: ["": 18, "com.microsoft": 1]>
-linear (float[row, input] inputs) => (float[row, output] outputs)
-<int64[1] last = {1}, float step = {0.007874016}, float tiny = {1e-9}, uint8 zero = {128}> {
+linear (float[row, input] inputs) => (float[row, output] outputs) {
     even = Mul(inputs, evening)
-    sizes = Abs(even)
-    largest = ReduceMax(sizes, last)
-    peaks = Max(largest, tiny)
-    unit = Div(even, peaks)
-    rounded = QuantizeLinear(unit, step, zero)
-    product = com.microsoft.MatMulIntegerToFloat(rounded, weights, step, scales, zero)
-    scaled = Mul(product, peaks)
-    outputs = Add(scaled, bias)
+    rounded = QuantizeLinear(even, step, zero)
+    outputs = com.microsoft.MatMulIntegerToFloat(rounded, weights, step, scales, zero, "", bias)
 }
 """
 
@@ -35,20 +29,29 @@ def quantise(matrix: Tensor, limit: int) -> tuple[Tensor, Tensor]:
     return (matrix / scales.unsqueeze(1)).round().to(torch.int8), scales
 
 
+def input_grid(low: float, high: float) -> tuple[Tensor, Tensor]:
+    """The step and the zero of 8-bit inputs. Being fixed, they cannot depend on the batch."""
+    low, high = min(low, -1e-3), max(high, 1e-3)
+    step = (high - low) / 255
+    return torch.tensor(step), torch.tensor(round(-low / step), dtype=torch.uint8)
+
+
 class Int8Layer(nn.Module):
-    """`input_peaks` holds how large each input gets.
+    """`ranges` holds the lowest and the highest value that each input has had.
 
     A few of a transformer's inputs are far larger than the rest, and would leave those no bits.
     So half of that difference moves into the weights (SmoothQuant, Xiao et al. 2023).
     """
 
-    def __init__(self, layer: nn.Linear, input_peaks: Tensor) -> None:
+    def __init__(self, layer: nn.Linear, ranges: Tensor) -> None:
         super().__init__()
         matrix = layer.weight.detach()
-        evening = (matrix.square().mean(dim=0).sqrt().clamp(min=1e-6) / (input_peaks + 0.01)).sqrt()
+        evening = ((matrix.norm(dim=0) + 1e-6) / (ranges.abs().amax(dim=0) + 0.01)).sqrt()
         weights, scales = quantise(matrix / evening, WEIGHT_LIMIT)
-        bias = torch.zeros(1) if layer.bias is None else layer.bias.detach()
-        constants = {"evening": evening, "weights": weights.T, "scales": scales, "bias": bias}
+        step, zero = input_grid(*map(float, (_HEADROOM * ranges * evening).aminmax()))
+        bias = torch.zeros_like(scales) if layer.bias is None else layer.bias.detach()
+        constants = {"evening": evening, "step": step, "zero": zero}
+        constants |= {"weights": weights.T, "scales": scales, "bias": bias}
         model = onnx.parser.parse_model(_GRAPH)
         for name, values in constants.items():
             model.graph.initializer.append(onnx.numpy_helper.from_array(values.numpy(), name))
@@ -59,9 +62,9 @@ class Int8Layer(nn.Module):
         return torch.from_numpy(outputs).view(*inputs.shape[:-1], -1)
 
 
-def use_int8(network: nn.Module, input_peaks: Mapping[str, Tensor]) -> None:
-    """Swap the linear layers that `input_peaks` names."""
-    for path, peaks in input_peaks.items():
+def use_int8(network: nn.Module, input_ranges: Mapping[str, Tensor]) -> None:
+    """Swap the linear layers that `input_ranges` names."""
+    for path, ranges in input_ranges.items():
         layer = network.get_submodule(path)
         assert isinstance(layer, nn.Linear)
-        network.set_submodule(path, Int8Layer(layer, peaks))
+        network.set_submodule(path, Int8Layer(layer, ranges))

@@ -19,7 +19,7 @@ from parser.runtime.description import Description
 from parser.runtime.folder import WEIGHTS, reading
 
 SCALE = "_scale"
-INPUT_PEAKS = ".input_peaks"
+INPUT_RANGES = ".input_ranges"
 BASE_VARIABLE = "TREESENSE_TRANSFORMER"
 
 
@@ -53,7 +53,7 @@ def read_weights(folder: Path) -> dict[str, Tensor]:
     return {
         name: weights * stored[name + SCALE].unsqueeze(1) if name + SCALE in stored else weights
         for name, weights in stored.items()
-        if not name.endswith((SCALE, INPUT_PEAKS))
+        if not name.endswith((SCALE, INPUT_RANGES))
     }
 
 
@@ -86,11 +86,11 @@ def load_network(folder: Path, description: Description, device: torch.device) -
         if isinstance(network.embedder, TransformerEmbedder):
             merge_adapters(network.embedder.base)
             if device.type == "cpu":
-                use_int8(network, _read_input_peaks(folder))
+                use_int8(network, _read_input_ranges(folder))
     return place(network, device).eval()
 
 
-def _read_input_peaks(folder: Path) -> dict[str, Tensor]:
+def _read_input_ranges(folder: Path) -> dict[str, Tensor]:
     stored = load_file(folder / WEIGHTS)
-    names = (name for name in stored if name.endswith(INPUT_PEAKS))
-    return {name.removesuffix(INPUT_PEAKS): stored[name] for name in names}
+    names = (name for name in stored if name.endswith(INPUT_RANGES))
+    return {name.removesuffix(INPUT_RANGES): stored[name].float() for name in names}

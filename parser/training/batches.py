@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from parser.chunking import chunks
 from parser.runtime.speller import Speller
 from parser.training.examples import SENSE, Examples
 from wsd.inventory import Inventory
@@ -44,7 +45,7 @@ class TrainingBatches:
         device: torch.device,
     ) -> None:
         self._examples, self._inventory = examples, inventory
-        self._seed, self._device = seed, device
+        self._batch_words, self._seed, self._device = batch_words, seed, device
         self._pieces, self._characters = speller.spell(examples.forms)
         self._starts, self._context_rows = examples.starts, examples.has_context.cumsum() - 1
         self.steps_per_epoch = -(-int(examples.lengths @ examples.repeats) // batch_words)
@@ -56,9 +57,19 @@ class TrainingBatches:
             coming = pool.submit(self._gather, next(plan))
             for sentences in plan:
                 arrays, coming = coming.result(), pool.submit(self._gather, sentences)
-                tensors = [torch.from_numpy(a).to(self._device, non_blocking=True) for a in arrays]
-                split = len(TrainingBatch._fields) - 1
-                yield TrainingBatch._make([*tensors[:split], tensors[split:]])
+                yield self._on_device(arrays)
+
+    def sample(self, n_sentences: int) -> Iterator[TrainingBatch]:
+        """Sentences of every length, from the shortest up."""
+        lengths = self._examples.lengths
+        order = lengths.argsort(kind="stable")[:: max(1, len(lengths) // n_sentences)]
+        for some in chunks(order.tolist(), lengths.item, self._batch_words):
+            yield self._on_device(self._gather(np.array(some)))
+
+    def _on_device(self, arrays: list[NDArray[Any]]) -> TrainingBatch:
+        tensors = [torch.from_numpy(a).to(self._device, non_blocking=True) for a in arrays]
+        split = len(TrainingBatch._fields) - 1
+        return TrainingBatch._make([*tensors[:split], tensors[split:]])
 
     def _plan(self, step: int) -> Iterator[NDArray[np.int64]]:
         first_epoch, skipped = divmod(step, self.steps_per_epoch)

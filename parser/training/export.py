@@ -17,15 +17,13 @@ from parser.network.adapters import Adapted, open_units
 from parser.network.devices import is_pretrained
 from parser.network.encoder import BiLstm
 from parser.network.model import Network
-from parser.network.weights import INPUT_PEAKS, stored_weights
+from parser.network.weights import INPUT_RANGES, stored_weights
 from parser.runtime.folder import WEIGHTS
 from parser.runtime.speller import MAX_CHARACTERS, MAX_PIECES
 from parser.runtime.stages import STAGES
-from parser.training.int8 import InputRange, Int8BiLstm, Int8Embedding, Int8Linear
+from parser.training.int8 import Int8BiLstm, Int8Embedding, Int8Linear
 
-Ranges = tuple[Tensor, Tensor]  # the lowest and the highest value of each input
-
-_USUAL_RANGE = (-8.0, 8.0)
+_USUAL_RANGE = torch.tensor([-8.0, 8.0])
 
 
 def export_network(network: Network, folder: Path, exercise: Callable[[], None]) -> None:
@@ -34,7 +32,7 @@ def export_network(network: Network, folder: Path, exercise: Callable[[], None])
     with _recorded_ranges(network) as ranges:
         exercise()
     if network.description.network.transformer is not None:
-        weights |= _input_peaks(network, ranges)
+        weights |= _stored_ranges(network, ranges)
     else:
         int8 = _int8_network(network, weights, ranges)
         for stage, inputs in _example_inputs(network).items():
@@ -45,14 +43,15 @@ def export_network(network: Network, folder: Path, exercise: Callable[[], None])
 
 
 @contextmanager
-def _recorded_ranges(network: Network) -> Iterator[dict[str, Ranges]]:
-    ranges: dict[str, Ranges] = {}
+def _recorded_ranges(network: Network) -> Iterator[dict[str, Tensor]]:
+    """The lowest and the highest value of each input of each layer, as ``[2, input]``."""
+    ranges: dict[str, Tensor] = {}
     names = {module: name for name, module in network.named_modules()}
 
     def record(module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        low, high = inputs[0].flatten(0, -2).float().aminmax(dim=0)
-        lowest, highest = ranges.get(names[module], (low, high))
-        ranges[names[module]] = lowest.minimum(low), highest.maximum(high)
+        rows = inputs[0].flatten(0, -2).float()
+        seen = torch.cat([rows, ranges.get(names[module], rows[:1])])
+        ranges[names[module]] = torch.stack(seen.aminmax(dim=0))
 
     layers = [
         module
@@ -66,26 +65,20 @@ def _recorded_ranges(network: Network) -> Iterator[dict[str, Ranges]]:
         hook.remove()
 
 
-def _input_peaks(network: Network, ranges: dict[str, Ranges]) -> dict[str, Tensor]:
+def _stored_ranges(network: Network, ranges: dict[str, Tensor]) -> dict[str, Tensor]:
     """For each linear layer as it will be once its adapter is merged."""
     stored = {}
-    for path, (low, high) in ranges.items():
-        layer, peaks = network.get_submodule(path), high.maximum(-low)
+    for path, own in ranges.items():
+        layer = network.get_submodule(path)
         if isinstance(layer, Adapted) and layer.gates is not None:
-            peaks = peaks[open_units(layer.gates)]
+            own = own[:, open_units(layer.gates)]
         if not isinstance(layer, BiLstm):
-            stored[path + INPUT_PEAKS] = peaks.cpu()
+            stored[path + INPUT_RANGES] = own.half().cpu().contiguous()
     return stored
 
 
-def _whole_range(ranges: Ranges | None) -> InputRange:
-    if ranges is None:
-        return _USUAL_RANGE
-    return min(ranges[0].min().item(), -1e-3), max(ranges[1].max().item(), 1e-3)
-
-
 def _int8_network(
-    network: Network, weights: dict[str, Tensor], ranges: dict[str, Ranges]
+    network: Network, weights: dict[str, Tensor], ranges: dict[str, Tensor]
 ) -> Network:
     def weights_of(path: str) -> dict[str, Tensor]:
         parts = ((*name.rpartition("."), tensor) for name, tensor in weights.items())
@@ -93,7 +86,8 @@ def _int8_network(
 
     int8 = deepcopy(network).cpu()
     for path, module in list(int8.named_modules()):
-        input_range = _whole_range(ranges.get(path))
+        seen = ranges.get(path, _USUAL_RANGE)
+        input_range = seen.min().item(), seen.max().item()
         if isinstance(module, nn.Embedding):
             int8.set_submodule(path, Int8Embedding(weights_of(path)))
         elif isinstance(module, nn.Linear):

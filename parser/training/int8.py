@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from parser.network.int8_layers import input_grid
 from parser.network.weights import SCALE
 
 InputRange = tuple[float, float]
@@ -71,12 +72,10 @@ class Int8Linear(nn.Module):
     def __init__(self, weights: dict[str, Tensor], input_range: InputRange) -> None:
         super().__init__()
         _holder(weights, self)
-        low, high = input_range
-        self._step = (high - low) / 255
-        self._zero = round(-low / self._step)
+        self._range = input_range
 
     def forward(self, inputs: Tensor) -> Tensor:
-        step, zero = torch.tensor(self._step), torch.tensor(self._zero, dtype=torch.uint8)
+        step, zero = input_grid(*self._range)
         arguments = inputs, self.weight.t(), step, self.weight_scale, zero, None, self.bias
         return _operator("MatMulIntegerToFloat", [*inputs.shape[:-1], len(self.bias)], *arguments)
 

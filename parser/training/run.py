@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -37,7 +37,7 @@ from wsd.subtags import InducedSubtags
 _SEGMENTER_SHARE = 0.12  # of --minutes
 _SAVING_SHARE = 0.04
 _SAVING_SECONDS = 8
-_RANGE_WORDS = 20_000
+_RANGE_SENTENCES = 1200
 
 
 class Run:
@@ -159,10 +159,7 @@ class Run:
         return train(extra=chain.from_iterable(extra))
 
     def _exercise(self) -> None:
-        n_batches = max(12, _RANGE_WORDS // self._recipe.training.batch_words)
-        for batch in islice(
-            self._batches.from_step(0), min(n_batches, self._batches.steps_per_epoch)
-        ):
+        for batch in self._batches.sample(_RANGE_SENTENCES):
             batch_loss(self._start.network, batch, self._recipe.training)
 
     def _saved_model(self, folder: Path) -> Model:

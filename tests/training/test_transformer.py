@@ -104,8 +104,8 @@ def test_one_huge_input_does_not_cost_the_others_their_precision():
     inputs[..., 3] *= 100
     layer.weight.data[:, 3] /= 100
     inputs[0, 0] = 0
-    int8 = Int8Layer(layer, inputs.abs().amax(dim=(0, 1)))
-    assert (int8(inputs) - layer(inputs)).abs().max() < 0.03
+    int8 = Int8Layer(layer, torch.stack(inputs.flatten(0, 1).aminmax(dim=0)))
+    assert (int8(inputs) - layer(inputs)).abs().max() < 0.04
     assert torch.equal(int8(inputs[2:3, :4]), int8(inputs)[2:3, :4])
 
 
