@@ -62,7 +62,7 @@ def run_encoder(encoder: nn.Module, pieces: Tensor, attended: Tensor, **options:
 class TransformerEmbedder(nn.Module):
     """A word's vector joins two learned mixes of layers: one starts on syntax, one on meaning."""
 
-    def __init__(self, name: str, settings: NetworkSettings) -> None:
+    def __init__(self, name: str, settings: NetworkSettings, dropout: float = 0.0) -> None:
         super().__init__()
         self.base, tokenizer = load_pretrained(name, settings.dropped_layers)
         self.tokenizer: Tokenizer = tokenizer.backend_tokenizer
@@ -72,6 +72,9 @@ class TransformerEmbedder(nn.Module):
         self.size = 2 * self.base.config.hidden_size
         depths = torch.linspace(0, 1, self.base.config.num_hidden_layers)
         self.layer_mixes = nn.Parameter(-6 * (depths - torch.tensor([[0.65], [1.0]])).abs())
+        for module in self.base.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = min(module.p, dropout)
         add_adapters(self.base, settings.adapter_rank)
         if settings.feed_forward_share < 1 and not add_gates(self.base):
             raise ModelError(f"{name}: cannot be pruned; leave feed_forward_share at 1")

@@ -72,7 +72,7 @@ def make_embedder(description: Description, dropout: float = 0.0) -> Embedder:
         return SpellingEmbedder(settings, description.n_subwords, dropout)
     require_extra("accurate", f"a model on {settings.transformer}")
     source = os.environ.get(BASE_VARIABLE) or settings.transformer
-    embedder = TransformerEmbedder(source, settings)
+    embedder = TransformerEmbedder(source, settings, dropout)
     if description.transformer_checksum not in (None, embedder.checksum):
         raise ModelError(f"{source}: not the {settings.transformer} that the model was trained on")
     return embedder
