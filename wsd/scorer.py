@@ -30,7 +30,7 @@ class SenseScorer(nn.Module):
     ) -> None:
         super().__init__()
         word_size = state_size + vector_size
-        self._parse_context = float(parse_context)
+        self._parse_context = parse_context
         self.as_head = nn.Linear(word_size, neighbour_size)
         self.as_dependent = nn.Linear(word_size, neighbour_size)
         self.head_relations = nn.Embedding(n_relations, neighbour_size)
@@ -77,16 +77,17 @@ class SenseScorer(nn.Module):
         self, states: Tensor, vectors: Tensor, heads: Tensor, relations: Tensor, words: Tensor
     ) -> Tensor:
         everything = torch.cat([states, vectors], dim=-1)
+        places = torch.arange(states.shape[1], device=heads.device)
+        arcs = (heads.unsqueeze(2) == places).to(everything.dtype)  # [batch, dependent, head]
+        head = arcs @ self.as_head(everything) + self.head_relations(relations)
+        messages = self.as_dependent(everything)[:, 1:] + self.dependent_relations(relations)
+        below = self.dependents_norm(arcs.transpose(1, 2) @ functional.relu(messages))
         sentences = torch.div(words, heads.shape[1], rounding_mode="trunc")
         own = words + sentences + 1  # counting the roots
-        above = heads.flatten()[words] + sentences * states.shape[1]
-        head = _rows(self.as_head(everything), above)
-        head = head + self.head_relations(relations.flatten()[words])
-        messages = self.as_dependent(everything)[:, 1:] + self.dependent_relations(relations)
-        governs = torch.arange(states.shape[1], device=heads.device)[:, None] == heads.unsqueeze(1)
-        below = _rows(governs.to(messages.dtype) @ functional.relu(messages), own)
-        parse = torch.cat([head, self.dependents_norm(below)], dim=-1) * self._parse_context
-        hidden = self.hidden(torch.cat([_rows(everything, own), parse], dim=-1))
+        parse = [_rows(head, words), _rows(below, own)]
+        if not self._parse_context:
+            parse = [0 * part for part in parse]
+        hidden = self.hidden(torch.cat([_rows(everything, own), *parse], dim=-1))
         contexts: Tensor = self.context(hidden + _rows(self.topic(vectors[:, 0]), sentences))
         return contexts
 

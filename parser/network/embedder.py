@@ -5,17 +5,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from parser.runtime.description import NetworkSettings
-from parser.runtime.speller import N_CHARACTERS
+from parser.runtime.speller import MAX_PIECES, N_CHARACTERS
 
 _CHARACTER_VECTOR_SIZE = 24
 _HIDDEN_SIZE = 384
 
 
 class SpellingEmbedder(nn.Module):
+    piece_shares: Tensor
+
     def __init__(self, settings: NetworkSettings, n_subwords: int, dropout: float) -> None:
         super().__init__()
         self.size = settings.width
         self.subwords = nn.Embedding(n_subwords, settings.subword_size)
+        self.register_buffer("piece_shares", _piece_shares(), persistent=False)
         self.characters = nn.Embedding(N_CHARACTERS, _CHARACTER_VECTOR_SIZE)
         # Small, so that what training never sees stays neutral.
         nn.init.normal_(self.subwords.weight, std=0.02)
@@ -41,16 +44,21 @@ class SpellingEmbedder(nn.Module):
 
     def _subwords(self, pieces: Tensor) -> Tensor:
         """The first, the last and the mean piece."""
-        piece_mask = pieces >= 0
-        n_pieces = piece_mask.sum(dim=1, keepdim=True)
-        vectors = self.subwords(pieces.clamp(min=0)) * piece_mask.unsqueeze(-1)
-        last = self.subwords(pieces.gather(1, n_pieces - 1))
-        return torch.cat([vectors[:, 0], last[:, 0], vectors.sum(dim=1) / n_pieces], dim=-1)
+        shares = self.piece_shares.index_select(0, (pieces >= 0).sum(dim=1))
+        vectors: Tensor = shares @ self.subwords(pieces.clamp(min=0))
+        return vectors.flatten(1)
 
     def _spelling(self, characters: Tensor) -> Tensor:
         """A character CNN of width 3, written as a matrix product so that it runs in int8."""
         vectors = self.characters(characters)
         windows = torch.cat([vectors[:, :-2], vectors[:, 1:-1], vectors[:, 2:]], dim=-1)
-        found = functional.relu(self.convolution(windows)) * (characters[:, 2:, None] > 0)
-        spelling: Tensor = self.character_norm(found.amax(dim=1))
+        found = self.convolution(windows) * (characters[:, 2:, None] > 0)
+        spelling: Tensor = self.character_norm(functional.relu(found.amax(dim=1)))
         return spelling
+
+
+def _piece_shares() -> Tensor:
+    """``[number of pieces, 3, piece]``: what each piece weighs in the first, last and mean."""
+    counts, places = torch.arange(MAX_PIECES + 1).unsqueeze(1), torch.arange(MAX_PIECES)
+    mean = (places < counts) / counts.clamp(min=1)
+    return torch.stack([(places == 0) & (counts > 0), places == counts - 1, mean], dim=1)

@@ -17,6 +17,7 @@ from parser.network.weights import SCALE
 InputRange = tuple[float, float]
 
 _SATURATED = 30.0
+_SMALL_TABLE = 100_000
 
 
 class _Operator(torch.autograd.Function):
@@ -60,6 +61,8 @@ class Int8Embedding(nn.Module):
         _holder(weights, self)
 
     def forward(self, ids: Tensor) -> Tensor:
+        if self.weight.numel() <= _SMALL_TABLE:  # which ONNX Runtime then scales once, at load
+            return functional.embedding(ids, self.weight.float() * self.weight_scale.unsqueeze(1))
         scales = functional.embedding(ids, self.weight_scale.unsqueeze(1))
         return functional.embedding(ids, self.weight).float() * scales
 
@@ -118,7 +121,7 @@ class Int8BiLstm(nn.Module):
             hidden_size_i=self._size + 2,
             direction_s="bidirectional",
         )
-        return outputs[..., : self._size].transpose(1, 2).flatten(2)
+        return outputs[..., : self._size].transpose(1, 2).reshape_as(inputs)
 
     def _matrices(self, name: str) -> Tensor:
         """``[direction, input, gate and unit]``, in which the added inputs weigh nothing."""

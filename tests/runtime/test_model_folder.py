@@ -96,13 +96,14 @@ def test_the_bundled_models_are_whole_and_small():
 
 
 def test_the_torch_back_end_agrees_with_int8():
+    from parser.network.devices import find_device
     from parser.network.weights import load_network
     from parser.runtime.torch_backend import TorchBackend
 
     pipeline, text = load("en"), "The workers repaired the old bridge over the river last week."
     int8 = pipeline(text)
     model = (other := load("en")).model
-    model.backend = TorchBackend(load_network(other.folder, model.description, "cpu"))
+    model.backend = TorchBackend(load_network(other.folder, model.description, find_device("cpu")))
     assert other(text).to_conllu() == int8.to_conllu()
     confidences = [doc.sentences[0].confidences for doc in (other(text), int8)]
     assert confidences[0] != confidences[1] and np.allclose(*confidences, atol=0.05)
