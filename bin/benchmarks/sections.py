@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from benchmarks.bench import (
@@ -18,6 +19,7 @@ from benchmarks.bench import (
 )
 from benchmarks.report import Row
 from parser import Document
+from parser.chunking import chunks
 from parser.evaluation.scores import evaluate as score
 from parser.evaluation.treebanks import parse_forms
 from parser.formats.conllu import format_conllu, read_conllu
@@ -87,18 +89,30 @@ def conllu(bench):
 
 
 def sentence(bench):
-    """One sentence a call, warm: the median over different sentences."""
-    sentences = list(read_conllu(bench.small.conllu))[:500]
+    """One sentence a call, warm: the median over different sentences.
+
+    The systems take turns of 50 sentences, so that a slow spell of the machine hits them alike.
+    """
+    sentences = list(read_conllu(bench.small.conllu))[:1000]
     n_words = round(statistics.median(map(len, sentences)))
-
-    def median_ms(parse):
-        texts = [sentence.text for sentence in sentences]
-        return 1000 * statistics.median(seconds(lambda text=text: parse(text)) for text in texts)
-
-    peer = "spaCy", median_ms(bench.spacy())
-    yield Row("One sentence, senses, API", n_words, median_ms(bench.pipeline()), "ms", *peer, 3)
-    ours = median_ms(bench.pipeline(senses=False))
-    yield Row("One sentence, no senses, API", n_words, ours, "ms", *peer)
+    in_service = bench.pipeline()
+    exhaust(in_service.stream(bench.text(100_000).paragraphs[len(bench.small.paragraphs) :]))
+    systems = {
+        "spaCy": bench.spacy(),
+        "senses": bench.pipeline(),
+        "no senses": bench.pipeline(senses=False),
+        "senses, after 75,000 other words": in_service,
+    }
+    times = {name: [] for name in systems}
+    for turn in chunks((sentence.text for sentence in sentences), lambda _: 1, 50):
+        for name, parse in systems.items():
+            times[name] += [1000 * seconds(partial(parse, text)) for text in turn]
+    peer = "spaCy", statistics.median(times.pop("spaCy"))
+    for name, own in times.items():
+        target = 3 if name == "senses" else None
+        yield Row(
+            f"One sentence, {name}, API", n_words, statistics.median(own), "ms", *peer, target
+        )
 
 
 def start(bench):
@@ -217,11 +231,17 @@ def train(bench):
 def accurate(bench):
     require("spacy_curated_transformers")
     find_model(bench.accurate_model)
-    text = bench.text(3_000)
-    speed, batch_size = bench.spacy_speed(text, (4, 32), "en_core_web_trf")
-    elapsed = bench.stream_seconds(text, model=bench.accurate_model)
-    peer = f"spaCy trf, batch {batch_size}", speed, 4
-    yield rate(f"Text, `{bench.accurate_model}`, senses, API", text.n_words, elapsed, *peer)
+    model, sample, small = bench.accurate_model, bench.text(3_000), bench.small
+    speed, batch_size = bench.spacy_speed(sample, (4, 32), "en_core_web_trf")
+    name, peer = f"Text, `{model}`, senses", f"spaCy trf, batch {batch_size}"
+    elapsed = bench.stream_seconds(sample, model=model)
+    yield rate(f"{name}, API", sample.n_words, elapsed, peer, speed)
+    speed, _ = bench.spacy_speed(small, [batch_size], "en_core_web_trf")
+    elapsed = bench.stream_seconds(small, model=model)
+    yield rate(f"{name}, API", small.n_words, elapsed, peer, speed, 4)
+    usage = run(*TREESENSE, "parse", small.path, "--model", model, "--workers", 1)
+    yield rate(f"{name}, CLI", small.n_words, usage.seconds, peer, speed)
+    yield Row(f"Peak memory, `{model}`, CLI", small.n_words, usage.megabytes, "MB")
 
 
 def matrix(bench):
