@@ -98,7 +98,7 @@ def test_knowledge_lists_vector_rows_first_and_then_their_neighbours(inventory, 
     Knowledge.from_wordnet(inventory).save(nltk_data / "knowledge")
     knowledge = Knowledge.load(nltk_data / "knowledge")
     row = inventory.vector_rows[inventory.sense_id("bank%1:17:00::")]
-    assert knowledge.texts[row] == "bank: land by water; we sat on the banks"
+    assert knowledge.texts[row] == "bank: land by water\twe sat on the banks"
     assert SUPERSENSES[knowledge.supersenses[row]] == "noun.object"
     assert knowledge.neighbours[row].tolist() == [inventory.n_vectors] + [-1] * 11
     assert knowledge.texts[inventory.n_vectors :] == ["slope: tilted ground"]
