@@ -53,8 +53,9 @@ def command(
 
     if workers and cluster:
         raise click.UsageError("--workers is for this machine; a --cluster has its own workers")
-    # A pipeline uses one core, so a pool of BLAS threads would only slow every start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A pipeline uses one core. Pools of threads would slow every start, and crowd other workers.
+    for library in "OPENBLAS", "OMP":
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     is_named_jsonl = (output or "").lower().endswith((".jsonl", ".jsonl.gz"))
     job = Job(format=format or ("jsonl" if is_named_jsonl else "conllu"), **settings)
     workers = workers or (available_cores() if job.device == "cpu" else 1)

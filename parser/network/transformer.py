@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -38,7 +39,7 @@ def _load(name: str, dropped_layers: int, **options: Any) -> tuple[Any, Any]:
     if dropped_layers >= config.num_hidden_layers:
         raise ValueError(f"it has {config.num_hidden_layers} layers; lower dropped_layers")
     config.num_hidden_layers -= dropped_layers
-    # Sentences are too short for fused attention to pay, and its gradient is slow on a CPU.
+    # Fused attention does not pay on a GPU for mere sentences, and its gradient is slow on a CPU.
     encoder = transformers.AutoModel.from_pretrained(
         name,
         config=config,
@@ -78,6 +79,11 @@ class TransformerEmbedder(nn.Module):
         add_adapters(self.base, settings.adapter_rank)
         if settings.feed_forward_share < 1 and not add_gates(self.base):
             raise ModelError(f"{name}: cannot be pruned; leave feed_forward_share at 1")
+
+    def fuse_attention(self) -> None:
+        """Plain attention rounds otherwise for one sentence than for several. Fused does not."""
+        with suppress(ValueError):  # some encoders have only the plain kind
+            self.base.set_attn_implementation("sdpa")
 
     def forward(self, pieces: Tensor, characters: Tensor) -> Tensor:
         """Nothing can be computed for a word out of context."""

@@ -86,6 +86,7 @@ def load_network(folder: Path, description: Description, device: torch.device) -
         if isinstance(network.embedder, TransformerEmbedder):
             merge_adapters(network.embedder.base)
             if device.type == "cpu":
+                network.embedder.fuse_attention()
                 use_int8(network, _read_input_ranges(folder))
     return place(network, device).eval()
 
