@@ -74,13 +74,14 @@ def test_a_pruned_model_stays_pruned_when_it_is_fine_tuned(cli, bank, recipe, pr
 
 
 def test_a_transformer_gives_the_same_alone_and_in_a_batch(pruned):
-    random, pipeline = np.random.default_rng(0), load(pruned)
+    random, pipeline, threads = np.random.default_rng(0), load(pruned), torch.get_num_threads()
     words = ["the", "bank", "a", "loan", "flood", "rivers", "."]
     sentences = [random.choice(words, random.integers(1, 9)).tolist() for _ in range(120)]
     for forms, batched in zip(sentences, pipeline(sentences).sentences, strict=True):
         (alone,) = pipeline(forms).sentences
         assert (alone.heads, alone.misc) == (batched.heads, batched.misc)
-        assert alone.confidences == pytest.approx(batched.confidences, abs=1e-5)
+        assert alone.confidences == batched.confidences
+    assert torch.get_num_threads() == threads
 
 
 @pytest.mark.parametrize(
