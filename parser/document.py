@@ -109,7 +109,7 @@ class Word:
         if key is None:
             return None
         ranked = (sense for sense in self._ranking() if sense.key == key)
-        return next(ranked, Sense(key, self.misc_value("Synset")))
+        return next(ranked, None) or Sense(key, self.misc_value("Synset"))
 
     @property
     def senses(self) -> list[Sense]:

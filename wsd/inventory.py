@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from wsd import wordnet
 from wsd.errors import DataError
+from wsd.memo import Memo
 
 FILE_NAME = "senses.npz"
 USER_VERSION = "user labels"
@@ -68,6 +69,7 @@ class Inventory:
         self.is_wordnet = self.version == wordnet.VERSION
         self._second_words = dict(zip(self.openers, self.second_words, strict=True))
         self._entries = np.arange(len(self.names), dtype=np.int32).repeat(np.diff(self.offsets))
+        self._spelled = Memo(self._spell_senses, 10_000)
 
     @cached_property
     def n_vectors(self) -> int:
@@ -99,6 +101,10 @@ class Inventory:
 
     def senses(self, entry: int) -> range:
         return range(self.offsets.item(entry), self.offsets.item(entry + 1))
+
+    def keys_and_synsets(self, entry: int) -> tuple[tuple[str, str | None], ...]:
+        """Of each of the entry's senses."""
+        return self._spelled[entry,]
 
     def entry_of(self, sense_id: int) -> int:
         return self._entries.item(sense_id)
@@ -140,6 +146,9 @@ class Inventory:
             return None
         number = wordnet.supersense_number(self._tail(sense_id))
         return wordnet.SUPERSENSES[number].partition(".")[2]
+
+    def _spell_senses(self, entry: int) -> tuple[tuple[str, str | None], ...]:
+        return tuple((self.key(sense), self.synset(sense)) for sense in self.senses(entry))
 
     def _lemma(self, sense_id: int) -> str:
         return self.names[self._entries.item(sense_id)].partition("\t")[0]

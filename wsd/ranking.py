@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,12 +57,13 @@ class Rankings(Sequence[list[Sense]]):
         return len(self.entries)
 
     def __getitem__(self, index: int) -> list[Sense]:  # type: ignore[override]
-        entry, row, inventory = self.entries[index], self.rows[index], self.inventory
+        entry, row = self.entries.item(index), self.rows.item(index)
         if entry < 0:
             return []
         shares = self.probabilities[row].tolist() if row >= 0 else [1.0]
-        ranked = sorted(zip(inventory.senses(entry), shares, strict=False), key=lambda x: -x[1])
-        return [Sense(inventory.key(sense), inventory.synset(sense), p) for sense, p in ranked]
+        names = self.inventory.keys_and_synsets(entry)
+        ranked = sorted(zip(names, shares, strict=False), key=itemgetter(1), reverse=True)
+        return [Sense(key, synset, share) for (key, synset), share in ranked]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copy and pickle as a plain list, so that the inventory stays behind."""
