@@ -12,7 +12,8 @@ from parser.runtime.onnx_backend import open_session
 WEIGHT_LIMIT = 63
 """Processors without VNNI overflow on products with 8-bit weights, so those get 7."""
 
-_HEADROOM = 1.2  # clipping one of the largest inputs would cost far more than this does
+_HEADROOM = 1.1  # clipping one of the largest inputs would cost far more than this does
+_MOVED = 0.6  # chosen on EWT dev
 
 _GRAPH = """
 <ir_version: 8, opset_import: ["": 18, "com.microsoft": 1]>
@@ -40,13 +41,14 @@ class Int8Layer(nn.Module):
     """`ranges` holds the lowest and the highest value that each input has had.
 
     A few of a transformer's inputs are far larger than the rest, and would leave those no bits.
-    So half of that difference moves into the weights (SmoothQuant, Xiao et al. 2023).
+    So most of that difference moves into the weights (SmoothQuant, Xiao et al. 2023).
     """
 
     def __init__(self, layer: nn.Linear, ranges: Tensor) -> None:
         super().__init__()
         matrix = layer.weight.detach()
-        evening = ((matrix.norm(dim=0) + 1e-6) / (ranges.abs().amax(dim=0) + 0.01)).sqrt()
+        weight_sizes, input_sizes = matrix.norm(dim=0) + 1e-6, ranges.abs().amax(dim=0) + 0.01
+        evening = weight_sizes ** (1 - _MOVED) / input_sizes**_MOVED
         weights, scales = quantise(matrix / evening, WEIGHT_LIMIT)
         step, zero = input_grid(*map(float, (_HEADROOM * ranges * evening).aminmax()))
         bias = torch.zeros_like(scales) if layer.bias is None else layer.bias.detach()
