@@ -64,14 +64,15 @@ def _in_context(backend: Backend, pieces: NDArray[Any], edges: NDArray[np.intp])
     piece_edges = np.concatenate([[0], (pieces != NO_PIECE).sum(axis=1).cumsum()])[edges]
     sizes, lengths = np.diff(piece_edges), np.diff(edges)
     order = [place for place in sizes.argsort().tolist() if lengths[place]]
-    places, vectors = [], []
+    vectors = None
     groups = [order] if backend.pads else [list(same) for _, same in groupby(order, sizes.item)]
     n_pieces = backend.batch_words // 2
     for some in chain.from_iterable(chunks(group, sizes.item, n_pieces) for group in groups):
         positions = np.arange(lengths[some].max())
         index, word_mask = edges[some, None] + positions, positions < lengths[some, None]
         (found,) = backend.run("context", pieces.take(index, axis=0, mode="clip"), word_mask)
-        places.append(index[word_mask])
-        vectors.append(found[word_mask])
-    in_order: NDArray[Any] = np.concatenate(vectors)[np.concatenate(places).argsort()]
-    return in_order
+        if vectors is None:
+            vectors = np.empty((len(pieces), found.shape[-1]), found.dtype)
+        vectors[index[word_mask]] = found[word_mask]
+    assert vectors is not None
+    return vectors

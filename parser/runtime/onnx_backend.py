@@ -52,6 +52,8 @@ def open_session(
     options.intra_op_num_threads = 1  # also what keeps a session usable after a fork
     options.enable_mem_pattern = False  # a plan for each batch shape would only pile up
     options.enable_cpu_mem_arena = own_arena
+    # The last level is for convolutions, and would only slow the start.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.log_severity_level = 3
     values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
     options.add_external_initializers(list(weights), values)

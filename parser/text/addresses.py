@@ -18,8 +18,8 @@ _NESTED = rf"\([{_PLAIN}{_STOP}]*+\)|\[[{_PLAIN}{_STOP}]*+\]"
 _PATH = r"(?<=[/=])[\p{L}\p{M}\p{N}]++"  # a part of a path may be in any script
 _HOST = r"(?:[a-zA-Z0-9][a-zA-Z0-9\-]{0,62}+\.){1,5}"
 _LOCAL = rf"[{_ALPHANUMERIC}_.%+\-]"
-_ADDRESS = regex.compile(
-    rf"""(?V1x)
+# Compiled on first use, since that takes longer than parsing a sentence.
+_ADDRESS = rf"""(?V1x)
     (?<![a-zA-Z0-9])
         (?:[a-zA-Z][a-zA-Z0-9]{{1,15}}://|[wW]{{3}}\.(?=\w)|{_HOST}{_DOMAIN_END})
         (?:{_PATH}|{_STOP}*+(?:{_PLAIN}|{_NESTED}))++
@@ -27,7 +27,6 @@ _ADDRESS = regex.compile(
         @[{_ALPHANUMERIC}\-]++(?:\.[{_ALPHANUMERIC}\-]++)++
     | (?<![{_ALPHANUMERIC}_@\#&]) [@\#](?=[\p{{L}}_])[{_ALPHANUMERIC}_]{{2,}}+(?!\.\w)
     """
-)
 
 
 def find_addresses(text: str) -> Iterator[tuple[int, int]]:
@@ -38,5 +37,5 @@ def find_addresses(text: str) -> Iterator[tuple[int, int]]:
         end = text.find(" ", sign.start())
         if end < 0:
             end = len(text)
-        for match in _ADDRESS.finditer(text, start, end):
+        for match in regex.finditer(_ADDRESS, text, pos=start, endpos=end):
             yield match.span()

@@ -50,7 +50,7 @@ _GRAPHEME = (
 )
 GRAPHEME = regex.compile(f"(?V1){_GRAPHEME}")
 # Steps over plain ASCII, so that one emoji does not slow a whole page down.
-_OTHER_GRAPHEME = regex.compile(rf"(?V1)[\x00-~]+(?=[\x00-~])(*SKIP)(*FAIL)|{_GRAPHEME}")
+_OTHER_GRAPHEME = rf"(?V1)[\x00-~]+(?=[\x00-~])(*SKIP)(*FAIL)|{_GRAPHEME}"
 
 # Filled as characters turn up, since all of Unicode would take a second. Threads that race
 # write the same values. A kind of 0 means "not yet seen".
@@ -83,7 +83,7 @@ def read_graphemes(text: str) -> Graphemes:
         ends, codes = starts + 1, _code_of.take(points.take(starts))
     else:
         kinds %= _CLUSTERS
-        spans = np.array([match.span() for match in _OTHER_GRAPHEME.finditer(text)])
+        spans = np.array([match.span() for match in regex.finditer(_OTHER_GRAPHEME, text)])
         depth = np.zeros(len(text) + 1, np.int8)
         depth[spans[:, 0] + 1] += 1
         depth[spans[:, 1]] -= 1
