@@ -85,7 +85,7 @@ def load_network(folder: Path, description: Description, device: torch.device) -
         assign_weights(network, read_weights(folder))
         if isinstance(network.embedder, TransformerEmbedder):
             merge_adapters(network.embedder.base)
-            if device.type == "cpu":
+            if device.type == "cpu" and description.network.int8_transformer:
                 network.embedder.fuse_attention()
                 use_int8(network, _read_input_ranges(folder))
     return place(network, device).eval()

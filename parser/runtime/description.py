@@ -22,6 +22,7 @@ class NetworkSettings:
     adapter_rank: int = 16
     dropped_layers: int = 0  # from the transformer's top
     feed_forward_share: float = 1.0  # of its hidden units, left after pruning
+    int8_transformer: bool = False  # on the CPU; some encoders lose accuracy by it
     subword_size: int = 96
     character_size: int = 128
     width: int = 220  # half of it, plus the int8 LSTM's two pinned units, fills whole registers

@@ -2,8 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -29,11 +28,12 @@ _USUAL_RANGE = torch.tensor([-8.0, 8.0])
 def export_network(network: Network, folder: Path, exercise: Callable[[], None]) -> None:
     """`exercise` runs the network on some data, from which each layer's input range is taken."""
     weights, owners = stored_weights(network), {}
-    with _recorded_ranges(network) as ranges:
-        exercise()
-    if network.description.network.transformer is not None:
-        weights |= _stored_ranges(network, ranges)
+    settings = network.description.network
+    if settings.transformer is not None:
+        if settings.int8_transformer:
+            weights |= _stored_ranges(network, _record_ranges(network, exercise))
     else:
+        ranges = _record_ranges(network, exercise)
         int8 = _int8_network(network, weights, ranges)
         for stage, inputs in _example_inputs(network).items():
             graph = _graph(int8, stage, inputs)
@@ -42,8 +42,7 @@ def export_network(network: Network, folder: Path, exercise: Callable[[], None])
     (folder / WEIGHTS).write_bytes(save(weights, owners))
 
 
-@contextmanager
-def _recorded_ranges(network: Network) -> Iterator[dict[str, Tensor]]:
+def _record_ranges(network: Network, exercise: Callable[[], None]) -> dict[str, Tensor]:
     """The lowest and the highest value of each input of each layer, as ``[2, input]``."""
     ranges: dict[str, Tensor] = {}
     names = {module: name for name, module in network.named_modules()}
@@ -60,9 +59,10 @@ def _recorded_ranges(network: Network) -> Iterator[dict[str, Tensor]]:
     ]
     hooks = [layer.register_forward_pre_hook(record) for layer in layers]
     with torch.no_grad():
-        yield ranges
+        exercise()
     for hook in hooks:
         hook.remove()
+    return ranges
 
 
 def _stored_ranges(network: Network, ranges: dict[str, Tensor]) -> dict[str, Tensor]:

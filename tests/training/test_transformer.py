@@ -23,7 +23,9 @@ def test_a_transformer_model_saves_only_its_adapters(
     result = cli("train", bank, "--dev", bank, "-o", tmp_path / "m", "--recipe", settings)
     assert "as saved  LAS 100.00" in result.stderr
     assert b"word_embeddings" not in (tmp_path / "m" / "weights.safetensors").read_bytes()
+    assert b"input_ranges" not in (tmp_path / "m" / "weights.safetensors").read_bytes()
     pipeline = load(tmp_path / "m")
+    assert not pipeline.model.backend._is_int8
     assert pipeline(["Rivers", "flood", "."]).sentences[0].heads == [2, 0, 2]
     check_tree(pipeline(["flood"] * 300).sentences[0])  # 1,500 pieces
     monkeypatch.setenv("TREESENSE_TRANSFORMER", make_encoder(seed=1))
@@ -51,7 +53,9 @@ def test_neither_padding_nor_merging_changes_a_transformers_vectors(make_encoder
 def pruned(cli, bank, recipe, make_encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pruned") / "model"
     network = {"transformer": make_encoder(), "lstm_layers": 0, "dropped_layers": 1}
-    settings = recipe(network | {"feed_forward_share": 0.25}, min_steps=150)
+    settings = recipe(
+        network | {"feed_forward_share": 0.25, "int8_transformer": True}, min_steps=150
+    )
     result = cli("train", bank, "--dev", bank, "-o", folder, "--recipe", settings)
     assert "as saved  LAS 100.00" in result.stderr
     return folder
@@ -75,6 +79,7 @@ def test_a_pruned_model_stays_pruned_when_it_is_fine_tuned(cli, bank, recipe, pr
 
 def test_a_transformer_gives_the_same_alone_and_in_a_batch(pruned):
     random, pipeline, threads = np.random.default_rng(0), load(pruned), torch.get_num_threads()
+    assert pipeline.model.backend._is_int8
     words = ["the", "bank", "a", "loan", "flood", "rivers", "."]
     sentences = [random.choice(words, random.integers(1, 9)).tolist() for _ in range(120)]
     for forms, batched in zip(sentences, pipeline(sentences).sentences, strict=True):
