@@ -171,7 +171,7 @@ class Sentence:
     ranges: list[Range] = field(default_factory=list)
     starts: list[int] | None = None
     ends: list[int] | None = None
-    confidences: list[float] | None = None
+    confidences: Sequence[float] | None = None
     rankings: Sequence[list[Sense]] | None = None
     source: str | None = None
     line: int | None = None  # of the sentence's first line in `source`

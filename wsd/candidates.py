@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class _Reading(NamedTuple):
     entry: int
     form: str
     lemma: str
-    followers: Container[str]  # the second words of the expressions that it starts
+    followers: str  # the second words of the expressions that it starts, each between tabs
 
 
 def find_entries(
@@ -51,9 +51,10 @@ def find_entries(
     readings = finder.reading.map(forms, lemmas, upos)
     entries = [reading[0] for reading in readings]
     taken: set[int] = set()
-    followers: Container[str] = ()
+    followers = ""
     for second, (_, form, lemma, next_followers) in enumerate(readings):
-        if (form in followers or lemma in followers) and second - 1 not in taken:
+        may_go_on = followers and (f"\t{form}\t" in followers or f"\t{lemma}\t" in followers)
+        if may_go_on and second - 1 not in taken:
             span, head, entry = finder.match(second - 1, readings, upos, heads)
             if span:
                 entries[span.start : span.stop] = [-1] * len(span)
@@ -114,10 +115,9 @@ class _Finder:
         form = spell(form).replace("’", "'")
         lemma, entry = self._best_lemma(form, spell(lemma or form), upos)
         words = self._inventory.words_after(lemma)
-        if form != lemma:
-            words += self._inventory.words_after(form)
-        # A dict of strings, unlike a set, gives the garbage collector no work.
-        return _Reading(entry, form, lemma, dict.fromkeys([*words, "-"]) if words else ())
+        if form != lemma and (more := self._inventory.words_after(form)):
+            words = f"{words}\t{more}" if words else more
+        return _Reading(entry, form, lemma, words and f"\t{words}\t-\t")
 
     def _best_lemma(self, form: str, lemma: str, upos: str | None) -> tuple[str, int]:
         entry = self._entry(lemma, upos)

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 import zlib
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
@@ -23,12 +23,13 @@ from numpy.typing import NDArray
 from wsd import wordnet
 from wsd.errors import DataError
 from wsd.memo import Memo
+from wsd.sorted_lines import SortedLines
 
 FILE_NAME = "senses.npz"
 USER_VERSION = "user labels"
 
 _ARRAYS = ("offsets", "vector_rows", "counts", "is_name", "tail_ids", "namers", "synset_numbers")
-_TEXTS = ("names", "tails", "openers", "second_words")
+_TEXTS = ("tails", "openers", "second_words")
 _INSULTING = ("disparagement.n.01", "ethnic_slur.n.01")
 _TWO_WORDS = re.compile(r"([^_'\t-]+)(?:[_-]|(?='))('?[^_'\t-]*)")
 
@@ -52,8 +53,7 @@ class Inventory:
     """Entries and their senses. Arrays are indexed by sense id unless a comment says otherwise."""
 
     version: str
-    # Texts are tuples, which the garbage collector visits only once.
-    names: tuple[str, ...]  # [entries] "lemma<tab>POS", sorted for bisection
+    names: SortedLines  # [entries] "lemma<tab>POS"
     offsets: NDArray[np.int32]  # [entries + 1] entry e has the senses offsets[e]:offsets[e + 1]
     vector_rows: NDArray[np.int32]  # -1 where no word of the synset is polysemous
     counts: NDArray[np.int32]  # how often the sense was seen in annotated text
@@ -68,7 +68,8 @@ class Inventory:
     def __post_init__(self) -> None:
         self.is_wordnet = self.version == wordnet.VERSION
         self._second_words = dict(zip(self.openers, self.second_words, strict=True))
-        self._entries = np.arange(len(self.names), dtype=np.int32).repeat(np.diff(self.offsets))
+        self.n_senses = np.append(np.diff(self.offsets), np.int32(0))  # by entry; none for -1
+        self._entries = np.arange(len(self.n_senses), dtype=np.int32).repeat(self.n_senses)
         self._spelled = Memo(self._spell_senses, 10_000)
 
     @cached_property
@@ -77,23 +78,16 @@ class Inventory:
 
     def entry(self, lemma: str, pos: str) -> int:
         """The entry of a lemma under a UPOS tag, or -1."""
-        name = f"{spell(lemma)}\t{pos}"
-        entry = bisect_left(self.names, name)
-        return entry if entry < len(self.names) and self.names[entry] == name else -1
+        return self.names.find(f"{spell(lemma)}\t{pos}\n")
 
-    def words_after(self, word: str) -> list[str]:
-        """The second words of the expressions that start with `word`."""
-        found = self._second_words.get(word)
-        return found.split("\t") if found else []
+    def words_after(self, word: str) -> str:
+        """The second words of the expressions that start with `word`, tab-separated."""
+        return self._second_words.get(word, "")
 
-    def names_extending(self, words: str) -> tuple[str, ...]:
+    def names_extending(self, words: str) -> list[str]:
         """The names whose lemma is `words`, or goes on with something other than a letter."""
         # The tab after a lemma sorts before "'", "-" and "_", and all those before the letters.
-        start = stop = bisect_left(self.names, words + "\t")
-        end = words + "`"
-        while stop < len(self.names) and self.names[stop] < end:
-            stop += 1
-        return self.names[start:stop]
+        return list(takewhile((words + "`").__gt__, self.names.starting_with(words)))
 
     def lemma_and_pos(self, entry: int) -> tuple[str, str]:
         lemma, pos = self.names[entry].split("\t")
@@ -165,6 +159,7 @@ class Inventory:
         texts = {name: "\n".join([*getattr(self, name), ""]) for name in _TEXTS}
         texts["version"] = self.version
         stored = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
+        stored["names"] = np.frombuffer(bytes(self.names), np.uint8)
         stored |= {name: getattr(self, name) for name in _ARRAYS}
         stored["offsets"] = np.diff(self.offsets, prepend=0)  # small numbers compress well
         for name, array in stored.items():
@@ -178,6 +173,7 @@ class Inventory:
         try:
             with path.open("rb") as file, np.load(file) as stored:
                 version = stored["version"].tobytes().decode()
+                names = SortedLines(stored["names"].tobytes())
                 texts = {name: _lines(stored[name].tobytes().decode()) for name in _TEXTS}
                 arrays = {name: stored[name].astype(np.int32, copy=False) for name in _ARRAYS}
         except (OSError, EOFError, KeyError, ValueError, BadZipFile, zlib.error) as error:
@@ -185,7 +181,7 @@ class Inventory:
         arrays["offsets"] = arrays["offsets"].cumsum(dtype=np.int32)
         arrays["is_name"] = arrays["is_name"].astype(bool)
         fields: dict[str, Any] = {**texts, **arrays}
-        return cls(version, **fields)
+        return cls(version, names, **fields)
 
     @classmethod
     def from_wordnet(cls) -> Inventory:
@@ -232,7 +228,7 @@ class Inventory:
         followers = _second_words(names)
         return cls(
             version,
-            tuple(names),
+            SortedLines("\n".join([*names, ""]).encode()),
             offsets=np.cumsum([0, *(len(entries[name]) for name in names)], dtype=np.int32),
             vector_rows=np.array([rows.get(sense.concept, -1) for sense in senses], np.int32),
             counts=np.array([sense.tag_count for sense in senses], np.int32),

@@ -1,5 +1,6 @@
 """From words' entries to the senses that compete, and from their scores to a ranking."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -21,27 +22,34 @@ class Candidates(NamedTuple):
     sense_rows: NDArray[np.int64]
 
 
-def count_senses(inventory: Inventory, entries: NDArray[Any]) -> NDArray[np.int32]:
-    counts: NDArray[np.int32] = inventory.offsets[entries + 1] - inventory.offsets[entries]
-    return counts * (entries >= 0)
-
-
 def list_candidates(inventory: Inventory, entries: NDArray[Any]) -> Candidates:
     """`entries` is flat, with -1 for a word that has none."""
-    counts = count_senses(inventory, entries)
+    counts = inventory.n_senses.take(entries)
     (words,) = (counts > 1).nonzero()
-    counts = counts[words]
+    counts = counts.take(words)
     owners = np.arange(len(words)).repeat(counts)
-    ranks = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
-    rows = inventory.vector_rows[inventory.offsets[entries[words]][owners] + ranks]
-    return Candidates(words, owners, ranks, rows.astype(np.int64))
+    ranks = np.arange(len(owners)) - owners.searchsorted(owners)
+    senses = inventory.offsets.take(entries.take(words).take(owners)) + ranks
+    return Candidates(words, owners, ranks, inventory.vector_rows.take(senses).astype(np.int64))
 
 
-def sense_probabilities(scores: NDArray[Any], temperature: float) -> NDArray[np.float32]:
-    """A softmax over ``[word, rank]`` that the padding of the rows cannot change."""
-    weights = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
-    probabilities: NDArray[np.float32] = weights / weights.cumsum(axis=1)[:, -1:]
-    return probabilities
+@dataclass(eq=False, slots=True)
+class SenseScores:
+    """What the network made of a batch's polysemous words."""
+
+    words: list[int]  # as places in the flattened batch, in order
+    scores: NDArray[np.float32]  # [word, rank]
+    temperature: float
+    _probabilities: NDArray[np.float32] | None = None
+
+    @property
+    def probabilities(self) -> NDArray[np.float32]:
+        """A softmax that the padding of the rows cannot change."""
+        if self._probabilities is None:
+            gaps = self.scores - self.scores.max(axis=1, keepdims=True)
+            weights = np.exp(gaps / self.temperature)
+            self._probabilities = weights / weights.cumsum(axis=1)[:, -1:]
+        return self._probabilities
 
 
 @dataclass(eq=False, slots=True)
@@ -49,19 +57,20 @@ class Rankings(Sequence[list[Sense]]):
     """The ranked senses of a sentence's words, spelled out only when they are asked for."""
 
     inventory: Inventory
-    entries: NDArray[Any]  # [word]
-    rows: NDArray[Any]  # [word] the row of `probabilities`, or -1 where nothing competes
-    probabilities: NDArray[np.float32]  # [row, rank]
+    entries: Sequence[int]
+    batch: SenseScores | None  # none if nothing competes
+    start: int  # the sentence's place in the flattened batch
 
     def __len__(self) -> int:
         return len(self.entries)
 
     def __getitem__(self, index: int) -> list[Sense]:  # type: ignore[override]
-        entry, row = self.entries.item(index), self.rows.item(index)
-        if entry < 0:
+        if (entry := self.entries[index]) < 0:
             return []
-        shares = self.probabilities[row].tolist() if row >= 0 else [1.0]
-        names = self.inventory.keys_and_synsets(entry)
+        names, shares = self.inventory.keys_and_synsets(entry), [1.0]
+        if self.batch and len(names) > 1:
+            row = bisect_left(self.batch.words, self.start + index % len(self))
+            shares = self.batch.probabilities[row].tolist()
         ranked = sorted(zip(names, shares, strict=False), key=itemgetter(1), reverse=True)
         return [Sense(key, synset, share) for (key, synset), share in ranked]
 

@@ -57,7 +57,7 @@ class Int8Layer(nn.Module):
         model = onnx.parser.parse_model(_GRAPH)
         for name, values in constants.items():
             model.graph.initializer.append(onnx.numpy_helper.from_array(values.numpy(), name))
-        self._session = open_session(model.SerializeToString(), own_arena=False)
+        self._session = open_session(model.SerializeToString())
 
     def forward(self, inputs: Tensor) -> Tensor:
         (outputs,) = self._session.run(None, {"inputs": inputs.flatten(0, -2).numpy()})

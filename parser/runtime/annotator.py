@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parser.chunking import chunks
 from parser.document import Sentence
 from parser.runtime.batching import Batch, batches
+from parser.runtime.confidence import Confidences, chosen_scores
 from parser.runtime.description import DECODERS, NO_LABEL
 from parser.runtime.keeping import constrained, fill
 from parser.runtime.model import Model
@@ -84,21 +84,21 @@ class Annotator:
         states, vectors, arcs = run("encode", batch.rows)
         heads = self._decode(batch, arcs, states)
         scores = dict(zip(STAGES["label"].outputs, run("label", states, heads), strict=True))
-        relations = (scores["relation"][..., 1:].argmax(axis=2) + 1) * (heads > 0)
-        self._write(batch, "heads", heads.tolist())
-        self._write(batch, "deprels", self._labels["relation"][relations].tolist())
+        relations = _best_relations(scores["relation"], head_rows := heads.tolist())
+        self._write(batch, "heads", head_rows)
+        self._write(batch, "deprels", self._labels["relation"].take(relations).tolist())
         self._write_tags(batch, scores)
         if self._choices.keep:
             relations = self._kept_relations(batch, relations)
-        confidences = self._confidences(arcs, heads, scores["relation"], relations)
-        for sentence, values in zip(batch.sentences, confidences.tolist(), strict=True):
-            sentence.confidences = values
+        own_scores = chosen_scores(arcs, heads) + chosen_scores(scores["relation"], relations)
+        for sentence, row in zip(batch.sentences, own_scores.tolist(), strict=True):
+            sentence.confidences = Confidences(row, self.model.description.calibration)
         senses = None
         if self._senses:
             entries = entries or list(map(self._senses.find_entries, batch.sentences, batch.forms))
             senses = self._senses.tag(
                 batch.sentences,
-                np.array(entries),
+                entries,
                 lambda candidates: run("senses", states, vectors, heads, relations, *candidates),
             )
         return Analysis(batch, arcs, heads, relations, scores, senses)
@@ -112,7 +112,7 @@ class Annotator:
 
     def _write_tags(self, batch: Batch, scores: dict[str, Floats]) -> None:
         for tag in ("upos", "xpos", "feats"):
-            rows = self._labels[tag][scores[tag].argmax(axis=2)].tolist()
+            rows = self._labels[tag].take(scores[tag].argmax(axis=2)).tolist()
             if tag == "upos" and self._lexicon:
                 listed = (self._lexicon.upos_of(sentence.forms) for sentence in batch.sentences)
                 rows = list(map(fill, listed, rows))
@@ -132,14 +132,13 @@ class Annotator:
         kept = np.array([[numbers.get(name, -1) for name in s.deprels] for s in batch.sentences])
         return np.where(kept >= 0, kept, predicted)
 
-    def _confidences(
-        self, arcs: Floats, heads: Ints, relation_scores: Floats, relations: Ints
-    ) -> NDArray[np.float64]:
-        """Platt scaling of the model's own probability of head and relation."""
-        calibration = self.model.description.calibration
-        rows, columns = np.arange(len(heads))[:, None], np.arange(heads.shape[1])
-        log_probability = arcs[rows, columns, heads] + relation_scores[rows, columns, relations]
-        odds_against = np.expm1(-log_probability.clip(-30, -1e-6), dtype=np.float64)
-        scaled = odds_against**calibration.confidence_slope * np.exp(-calibration.confidence_shift)
-        confidences: NDArray[np.float64] = 1 / (1 + scaled)
-        return confidences
+
+def _best_relations(scores: Floats, heads: list[list[int]]) -> Ints:
+    """The root has relation 0, and no other word has. The best scores seldom say otherwise."""
+    relations: Ints = scores.argmax(axis=2)
+    for row, best in enumerate(relations.tolist()):
+        root = heads[row].index(0)
+        if best[root] or best.count(0) > 1:
+            relations[row] = scores[row, :, 1:].argmax(axis=1) + 1
+            relations[row, root] = 0
+    return relations

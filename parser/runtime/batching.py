@@ -14,7 +14,7 @@ from parser.errors import InputError
 from parser.runtime.model import Model
 from parser.runtime.speller import NO_PIECE
 from parser.runtime.stages import Backend
-from parser.text.normalise import normalise
+from parser.text.normalise import normalise_all
 
 
 class Batch(NamedTuple):
@@ -42,21 +42,22 @@ def batches(model: Model, sentences: Sequence[Sentence]) -> Iterator[Batch]:
     by_length.pop(0, None)
     if not by_length:
         return
-    forms = list(chain.from_iterable(sentence.forms for sentence in sentences))
-    numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
-    normalised = np.array(list(map(normalise, numbers)), dtype=object)
-    words = np.fromiter(map(numbers.__getitem__, forms), np.intp, len(forms))
-    edges = np.fromiter(accumulate(map(len, sentences), initial=0), np.intp)
-    rows, row_of = model.embed(normalised.tolist()), words
+    forms = [normalise_all(sentence.forms) for sentence in sentences]
+    rows_of, in_context = model.embed(chain.from_iterable(forms)), None
     if model.description.network.transformer is not None:
-        rows, row_of = _in_context(model.backend, rows[words], edges), np.arange(len(words))
+        edges = np.fromiter(accumulate(map(len, forms), initial=0), np.intp)
+        pieces = rows_of(chain.from_iterable(forms)).reshape(edges[-1], -1)
+        in_context = _in_context(model.backend, pieces, edges)
     for length, places in by_length.items():
         step = -(-model.backend.batch_words // length)
         for start in range(0, len(places), step):
             some = places[start : start + step]
-            index = edges[some, None] + np.arange(length)
-            members = [sentences[place] for place in some]
-            yield Batch(some, members, normalised[words[index]].tolist(), rows[row_of[index]])
+            words = [forms[place] for place in some]
+            if in_context is None:
+                rows = rows_of(chain.from_iterable(words)).reshape(len(some), length, -1)
+            else:
+                rows = in_context[edges[some, None] + np.arange(length)]
+            yield Batch(some, [sentences[place] for place in some], words, rows)
 
 
 def _in_context(backend: Backend, pieces: NDArray[Any], edges: NDArray[np.intp]) -> NDArray[Any]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ class Model:
     vocabulary: Vocabulary
     backend: Backend
     inventory: Inventory | None = None
-    _rows: dict[str, NDArray[Any]] = field(default_factory=dict)
+    _rows: dict[str, bytes] = field(default_factory=dict)  # bytes join faster than arrays
 
     @classmethod
     def load(cls, folder: Path, *, device: str = "cpu", senses: bool = True) -> Model:
@@ -39,19 +40,20 @@ class Model:
             vocabulary = Vocabulary.load(folder)
         return cls(description, Speller.load(folder), vocabulary, backend, inventory)
 
-    def embed(self, forms: Sequence[str]) -> NDArray[Any]:
-        """One row for each of the distinct, normalised `forms`."""
+    def embed(self, forms: Iterable[str]) -> Callable[[Iterable[str]], NDArray[Any]]:
+        """Embed normalised `forms`. The result gives the rows of any of them, end to end."""
         # A full cache is swapped rather than emptied, so that other threads keep what they hold.
         if len(self._rows) > _CACHED_WORDS:
             self._rows = {}
         cache = self._rows
-        new = [form for form in forms if form not in cache]
+        new = list(dict.fromkeys(filterfalse(cache.__contains__, forms)))
         step = self.backend.batch_words // 4
         for start in range(0, len(new), step):
             some = new[start : start + step]
             (rows,) = self.backend.run("embed", *self.speller.spell(some))
-            cache.update(zip(some, rows, strict=True))
-        return np.array([cache[form] for form in forms])
+            cache.update(zip(some, map(np.ndarray.tobytes, rows), strict=True))
+        dtype = np.float32 if self.description.network.transformer is None else np.int64
+        return lambda wanted: np.frombuffer(b"".join(map(cache.__getitem__, wanted)), dtype)
 
 
 def _open_backend(folder: Path, description: Description, device: str) -> Backend:

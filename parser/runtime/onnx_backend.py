@@ -45,13 +45,12 @@ class OnnxBackend:
 
 
 def open_session(
-    graph: bytes, weights: Mapping[str, NDArray[Any]] = {}, *, own_arena: bool = True
+    graph: bytes, weights: Mapping[str, NDArray[Any]] = {}
 ) -> onnxruntime.InferenceSession:
-    """With `own_arena`, the session holds on to its working memory between calls."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # also what keeps a session usable after a fork
     options.enable_mem_pattern = False  # a plan for each batch shape would only pile up
-    options.enable_cpu_mem_arena = own_arena
+    options.enable_cpu_mem_arena = False  # or each would keep what its longest sentence took
     # The last level is for convolutions, and would only slow the start.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.log_severity_level = 3

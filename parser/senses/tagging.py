@@ -1,6 +1,7 @@
 """Choose a sense for each word of a parsed batch, and record it in MISC."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,16 +12,15 @@ from parser.misc import has_item, replace_items
 from wsd.candidates import find_entries
 from wsd.inventory import Inventory
 from wsd.memo import Memo
-from wsd.ranking import Candidates, Rankings, list_candidates, sense_probabilities
+from wsd.ranking import Candidates, Rankings, SenseScores, list_candidates
 
 SENSE_ITEMS = ("Sense", "Synset", "Subtag")
 
 
 class SenseChoice(NamedTuple):
-    entries: NDArray[np.int64]  # [batch, n]
-    words: NDArray[np.int64]  # the polysemous ones, as places in the flattened batch
-    probabilities: NDArray[np.float32]  # [word, rank]
-    contexts: NDArray[np.float32]  # [word, size]
+    entries: NDArray[np.int64]  # of the flattened batch
+    polysemous: SenseScores
+    contexts: NDArray[np.float32]  # [polysemous word, size]
 
 
 class SenseTagger:
@@ -38,37 +38,37 @@ class SenseTagger:
     def tag(
         self,
         sentences: Sequence[Sentence],
-        entries: NDArray[np.int64],
+        entries: Sequence[Sequence[int]],
         score: Callable[[Candidates], list[Any]],
-    ) -> SenseChoice:
-        """`score` runs the network's sense stage on this batch."""
-        flat = entries.ravel()
-        candidates = list_candidates(self._inventory, flat)
-        words = candidates.words
-        chosen = np.where(flat >= 0, self._inventory.offsets[flat], -1)
-        probabilities = contexts = np.empty((0, 0), np.float32)
-        if len(words):
+    ) -> SenseChoice | None:
+        """`score` runs the network's sense stage on this batch, if any word needs it."""
+        flat = list(chain.from_iterable(entries))
+        ranks, scored, choice = [0] * len(flat), None, None
+        candidates = list_candidates(self._inventory, array := np.array(flat))
+        if words := candidates.words.tolist():
             scores, contexts = score(candidates)
-            probabilities = sense_probabilities(scores, self._temperature)
-            chosen[words] += probabilities.argmax(axis=1)
+            scored = SenseScores(words, scores, self._temperature)
+            choice = SenseChoice(array, scored, contexts)
+            best = scores.argmax(axis=1)
             if self._min_probability:
-                chosen[words[probabilities.max(axis=1) < self._min_probability]] = -1
-        rows = np.full(entries.shape, -1)
-        rows.flat[words] = np.arange(len(words))
-        for index, senses in enumerate(chosen.reshape(entries.shape).tolist()):
-            sentence = sentences[index]
-            sentence.misc = self._misc.map(sentence.misc, senses, sentence.upos)
-            sentence.rankings = Rankings(
-                self._inventory, entries[index], rows[index], probabilities
-            )
-        return SenseChoice(entries, words, probabilities, contexts)
+                best[scored.probabilities.max(axis=1) < self._min_probability] = -1
+            for word, rank in zip(words, best.tolist(), strict=True):
+                ranks[word] = rank
+        start = 0
+        for sentence, own in zip(sentences, entries, strict=True):
+            chosen = ranks[start : start + len(own)]
+            sentence.misc = self._misc.map(sentence.misc, own, chosen, sentence.upos)
+            sentence.rankings = Rankings(self._inventory, own, scored, start)
+            start += len(own)
+        return choice
 
-    def _misc_with(self, misc: str | None, sense: int, upos: str | None) -> str | None:
+    def _misc_with(self, misc: str | None, entry: int, rank: int, upos: str | None) -> str | None:
         given = [name for name in SENSE_ITEMS if has_item(misc, name)] if self._keep else ()
         if "Sense" in given or "Synset" in given:
             return misc
         items = None
-        if sense >= 0:
+        if entry >= 0 and rank >= 0:
+            sense = self._inventory.offsets.item(entry) + rank
             items = f"Sense={self._inventory.key(sense)}"
             if self._inventory.is_wordnet:
                 items += f"|Synset={self._inventory.synset(sense)}"

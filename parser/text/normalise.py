@@ -20,3 +20,8 @@ def normalise(form: str) -> str:
     if form.isascii():
         return form
     return unicodedata.normalize("NFC", form.translate(_PLAIN)) or form
+
+
+def normalise_all(forms: list[str]) -> list[str]:
+    """The list itself, if nothing in it can change."""
+    return forms if "".join(forms).isascii() else list(map(normalise, forms))

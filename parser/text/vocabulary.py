@@ -12,6 +12,7 @@ from pathlib import Path
 from parser.document import Sentence
 from parser.text.normalise import normalise
 from wsd.memo import Memo
+from wsd.sorted_lines import SortedLines
 
 VOCABULARY = "vocabulary.json"
 
@@ -60,9 +61,11 @@ class Vocabulary:
         return lemma.lower() in self._known[upos,]
 
     @cached_property
-    def _known(self) -> Memo[dict[str, None]]:
-        """Split on first use. A dict, unlike a set, gives the garbage collector no work."""
-        return Memo(lambda upos: dict.fromkeys(self.lemmas.get(upos, "").split("\t")))
+    def _known(self) -> Memo[SortedLines]:
+        return Memo(self._lemmas_of)
+
+    def _lemmas_of(self, upos: str) -> SortedLines:
+        return SortedLines(self.lemmas.get(upos, "").encode().replace(b"\t", b"\n") + b"\n")
 
     def save(self, folder: Path) -> None:
         (folder / VOCABULARY).write_text(json.dumps(asdict(self), sort_keys=True), encoding="utf-8")

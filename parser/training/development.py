@@ -52,7 +52,8 @@ class DevSet:
         names = ("LAS", "UAS", *_TAG_COLUMNS, "Senses")
         outcome = Outcome({name: [] for name in names}, [], [])
         for analysis in Annotator(model, Choices()).analyse(parsed, self._entries):
-            if (senses := analysis.senses) and len(senses.words):
+            if analysis.senses:
+                senses = analysis.senses.polysemous
                 ranks = np.concatenate([self._ranks[place] for place in analysis.batch.places])
                 outcome.senses.append((senses.probabilities, ranks[senses.words]))
                 hits = senses.probabilities.argmax(axis=1) == ranks[senses.words]

@@ -23,10 +23,11 @@ def taught_examples(teacher: Model, sentences: Sequence[Sentence]) -> Examples:
         _keep_top(examples, places, HEAD, analysis.arcs)
         for task, scores in analysis.scores.items():
             _keep_top(examples, places, TASKS.index(task), scores)
-        if (senses := analysis.senses) and len(senses.words):
-            examples.entries[places] = senses.entries.ravel()
-            context_places.append(places[senses.words])
-            _keep_top(examples, context_places[-1], SENSE, np.log(senses.probabilities + 1e-30))
+        if senses := analysis.senses:
+            examples.entries[places] = senses.entries
+            context_places.append(places[senses.polysemous.words])
+            logits = np.log(senses.polysemous.probabilities + 1e-30)
+            _keep_top(examples, context_places[-1], SENSE, logits)
             contexts.append(
                 np.rint(senses.contexts * CONTEXT_SCALE).clip(-127, 127).astype(np.int8)
             )

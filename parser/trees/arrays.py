@@ -1,4 +1,7 @@
-"""The arrays that decoders exchange, and tests on whole batches of them."""
+"""The arrays that decoders exchange, and tests for trees."""
+
+from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +13,14 @@ Ints = NDArray[np.int64]
 """Heads are ``[..., dependent (n)]``: word ids from 1, and 0 for the root."""
 
 
-def are_trees(heads: Ints) -> NDArray[np.bool_]:
-    """Which rows of `heads` have one root and no cycle. O(n log n), by pointer doubling."""
-    batch, n_words = heads.shape
-    ancestors = np.zeros((batch, 1 + n_words), np.int64)
-    ancestors[:, 1:] = heads
-    roots = np.arange(0, ancestors.size, 1 + n_words)[:, None]
-    ancestors += roots
-    for _ in range((n_words - 1).bit_length()):
-        ancestors = ancestors.take(ancestors)
-    trees: NDArray[np.bool_] = (ancestors == roots).all(1) & ((heads == 0).sum(1) == 1)
-    return trees
+def is_tree(heads: list[int]) -> bool:
+    """Whether there is one root and no cycle. O(n log n), by pointer doubling."""
+    ancestors: Sequence[int] = [0, *heads]
+    for _ in range(len(heads).bit_length()):
+        ancestors = itemgetter(*ancestors)(ancestors)
+        if not any(ancestors):
+            return heads.count(0) == 1
+    return False
 
 
 def are_projective(heads: Ints) -> NDArray[np.bool_]:

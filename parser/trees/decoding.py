@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parser.trees.arrays import Floats, Ints, are_projective, are_trees
+from parser.trees.arrays import Floats, Ints, are_projective, is_tree
 from parser.trees.eisner import best_projective_trees
 from parser.trees.mst import maximum_spanning_tree
 
@@ -18,8 +18,8 @@ def decode(scores: Floats, decoder: str = "mst") -> Ints:
     if decoder not in ("mst", "eisner"):
         raise ValueError(f"unknown decoder {decoder!r}; choose mst or eisner")
     heads: Ints = scores.argmax(2)
-    for index, is_tree in enumerate(are_trees(heads).tolist()):
-        if not is_tree:
+    for index, best in enumerate(heads.tolist()):
+        if not is_tree(best):
             heads[index] = maximum_spanning_tree(scores[index])
     if decoder == "eisner":
         # The best of all trees is usually projective, and then needs no chart.

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from parser.trees.arrays import Floats, Ints, are_trees
+from parser.trees.arrays import Floats, Ints, is_tree
 from parser.trees.components import subtrees
 from parser.trees.decoding import decode
 from parser.trees.mst import maximum_spanning_tree
@@ -31,10 +31,10 @@ def decode_components(
     """
     scores = _with_evidence(scores, span_logits, weight) if weight else scores
     heads: Ints = scores.argmax(2)
-    sentences = zip(recognise(span_logits, threshold), are_trees(heads).tolist(), strict=True)
-    for index, (spans, is_tree) in enumerate(sentences):
+    sentences = zip(recognise(span_logits, threshold), heads.tolist(), strict=True)
+    for index, (spans, best) in enumerate(sentences):
         # Where the best heads already make each span a subtree, every stage would choose them.
-        if not (is_tree and _are_subtrees(spans, heads[index].tolist())):
+        if not (is_tree(best) and _are_subtrees(spans, best)):
             heads[index] = _parse_around_forbidden_arcs(scores[index], spans)
     return heads
 

@@ -5,7 +5,8 @@ import networkx
 import numpy as np
 import pytest
 
-from parser.trees.arrays import are_projective, are_trees
+from parser.trees import arrays
+from parser.trees.arrays import are_projective
 from parser.trees.decoding import constrain, decode
 from parser.trees.eisner import best_projective_trees
 from parser.trees.mst import maximum_spanning_tree
@@ -51,7 +52,7 @@ KINDS = ["plain", "tied", "many roots", "masked"]
 @pytest.mark.parametrize(("n_words", "n_projective"), [(1, 1), (2, 2), (3, 7), (4, 30), (5, 143)])
 def test_the_checks_accept_exactly_the_trees(n_words, n_projective):
     every = np.array(list(product(range(1 + n_words), repeat=n_words)))
-    trees = every[are_trees(every)]
+    trees = every[list(map(arrays.is_tree, every.tolist()))]
     assert len(trees) == n_words ** (n_words - 1)
     assert trees.tolist() == all_trees(n_words, "mst").tolist()
     assert are_projective(trees).sum() == n_projective

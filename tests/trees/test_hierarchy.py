@@ -3,7 +3,7 @@ from itertools import combinations, combinations_with_replacement
 import numpy as np
 import pytest
 
-from parser.trees.arrays import are_trees
+from parser.trees.arrays import is_tree
 from parser.trees.components import CORE, NON_CORE
 from parser.trees.decoding import constrain, decode
 from parser.trees.hierarchy import decode_components, decode_with_evidence, parse_folded
@@ -133,7 +133,7 @@ def test_every_recognised_span_becomes_a_subtree(n_words):
     logits = rng.normal(-1, 1, (30, 2, n_words, n_words)).astype(np.float32)
     before = scores.copy()
     trees = decode_components(scores, logits, threshold=0)
-    assert are_trees(trees).all()
+    assert all(map(is_tree, trees.tolist()))
     assert np.array_equal(scores, before)
     for heads, spans in zip(trees.tolist(), recognise(logits), strict=True):
         assert all(is_subtree(heads, *span) for span in spans)
@@ -148,7 +148,7 @@ def test_given_heads_survive_any_spans(decoder):
     for arcs, given in zip(scores, np.where(known, trees, None), strict=True):
         constrain(arcs, given)
     heads = decoder(scores, rng.normal(0, 3, (200, 2, 9, 9)).astype(np.float32))
-    assert are_trees(heads).all()
+    assert all(map(is_tree, heads.tolist()))
     assert np.array_equal(heads[known], trees[known])
 
 
@@ -161,4 +161,4 @@ def test_a_long_sentence_with_an_untrained_recogniser():
     rng = np.random.default_rng(3)
     scores = rng.normal(size=(1, 400, 401)).astype(np.float32)
     logits = rng.normal(size=(1, 2, 400, 400)).astype(np.float32)
-    assert are_trees(decode_components(scores, logits, threshold=0)).all()
+    assert all(map(is_tree, decode_components(scores, logits, threshold=0).tolist()))
