@@ -50,7 +50,8 @@ def parse(cli):
 @pytest.fixture(scope="session")
 def command_line():
     """The arguments that start treesense as a process of its own."""
-    return [sys.executable, "-m", "parser"]
+    # -B: under a limit on file size, Python would leave truncated bytecode for the next test.
+    return [sys.executable, "-B", "-m", "parser"]
 
 
 @pytest.fixture(scope="session")
