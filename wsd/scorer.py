@@ -66,8 +66,8 @@ class SenseScorer(nn.Module):
         `heads` and `relations` are ``[batch, n]``, and `words` indexes them flattened. Candidate c
         is the sense of rank ``ranks[c]`` of ``words[owners[c]]``, with vector ``sense_rows[c]``.
         """
-        contexts = self._contexts(states, vectors, heads, relations, words).float()
-        scores = (_rows(contexts, owners) * self.vectors(sense_rows)).sum(dim=-1)
+        contexts = self._contexts(states, vectors, heads, relations, words)
+        scores = (_rows(contexts.float(), owners) * self.vectors(sense_rows)).sum(dim=-1)
         scores = scores + self.rank_bias.index_select(0, ranks.clamp(max=_N_RANKS - 1))
         width = ranks.max() + 1
         table = scores.new_full((words.shape[0] * width,), NO_SENSE)
@@ -94,4 +94,4 @@ class SenseScorer(nn.Module):
 
 def _rows(vectors: Tensor, places: Tensor) -> Tensor:
     """Plain indexing does the same, but its gradient is slow on a GPU when places repeat."""
-    return vectors.flatten(0, -2).index_select(0, places)
+    return (vectors.flatten(0, 1) if vectors.dim() == 3 else vectors).index_select(0, places)

@@ -17,9 +17,11 @@ class DistanceBias(nn.Module):
         super().__init__()
         self.scores = nn.Parameter(torch.full((2 * _FARTHEST + 1,), start))
 
-    def forward(self, positions: Tensor) -> Tensor:
+    def forward(self, positions: Tensor, on_diagonal: float = 0.0) -> Tensor:
         distances = (positions - positions.unsqueeze(1)).clamp(-_FARTHEST, _FARTHEST)
-        return functional.embedding(distances + _FARTHEST, self.scores.unsqueeze(1))[..., 0]
+        added = functional.pad(self.scores.new_full([1], on_diagonal), (_FARTHEST, _FARTHEST))
+        table = (self.scores + added).unsqueeze(1)
+        return functional.embedding(distances + _FARTHEST, table).squeeze(2)
 
 
 class Biaffine(nn.Module):
@@ -82,7 +84,7 @@ class ArcScorer(nn.Module):
         """Logits ``[batch, n, 1+n]`` before the first GNN layer and after each."""
         positions = torch.arange(states.shape[1], device=states.device)
         is_word = (positions > 0).float()
-        bias = self.distance(positions) * is_word + IMPOSSIBLE * (positions == positions[:, None])
+        bias = self.distance(positions, IMPOSSIBLE) * is_word
         if word_mask is not None:
             present = functional.pad(word_mask, (1, 0), value=True)
             bias, is_word = bias + IMPOSSIBLE * ~present.unsqueeze(1), is_word * present

@@ -5,25 +5,29 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from parser.runtime.description import NetworkSettings
-from parser.runtime.speller import MAX_PIECES, N_CHARACTERS
+from parser.runtime.speller import MAX_CHARACTERS, MAX_PIECES, N_CHARACTERS
 
 _CHARACTER_VECTOR_SIZE = 24
 _HIDDEN_SIZE = 384
+_WINDOW = 3
 
 
 class SpellingEmbedder(nn.Module):
     piece_shares: Tensor
+    windows: Tensor
 
     def __init__(self, settings: NetworkSettings, n_subwords: int, dropout: float) -> None:
         super().__init__()
         self.size = settings.width
         self.subwords = nn.Embedding(n_subwords, settings.subword_size)
         self.register_buffer("piece_shares", _piece_shares(), persistent=False)
+        windows = torch.arange(MAX_CHARACTERS).unfold(0, _WINDOW, 1).flatten()
+        self.register_buffer("windows", windows, persistent=False)
         self.characters = nn.Embedding(N_CHARACTERS, _CHARACTER_VECTOR_SIZE)
         # Small, so that what training never sees stays neutral.
         nn.init.normal_(self.subwords.weight, std=0.02)
         nn.init.normal_(self.characters.weight, std=0.1)
-        self.convolution = nn.Linear(3 * _CHARACTER_VECTOR_SIZE, settings.character_size)
+        self.convolution = nn.Linear(_WINDOW * _CHARACTER_VECTOR_SIZE, settings.character_size)
         self.character_norm = nn.LayerNorm(settings.character_size)
         self.subword_dropout = nn.Dropout1d(dropout)  # whole words, to rehearse unknown ones
         self.mixer = nn.Sequential(
@@ -35,8 +39,10 @@ class SpellingEmbedder(nn.Module):
 
     def forward(self, pieces: Tensor, characters: Tensor) -> Tensor:
         """``[word, piece]`` and ``[word, character]`` to ``[word, size]``."""
-        features = [self.subword_dropout(self._subwords(pieces)), self._spelling(characters)]
-        rows: Tensor = self.mixer(torch.cat(features, dim=-1))
+        subwords = self._subwords(pieces)
+        if self.training:
+            subwords = self.subword_dropout(subwords)
+        rows: Tensor = self.mixer(torch.cat([subwords, self._spelling(characters)], dim=-1))
         return rows
 
     def in_context(self, rows: Tensor, word_mask: Tensor) -> Tensor:
@@ -50,9 +56,11 @@ class SpellingEmbedder(nn.Module):
 
     def _spelling(self, characters: Tensor) -> Tensor:
         """A character CNN of width 3, written as a matrix product so that it runs in int8."""
-        vectors = self.characters(characters)
-        windows = torch.cat([vectors[:, :-2], vectors[:, 1:-1], vectors[:, 2:]], dim=-1)
-        found = self.convolution(windows) * (characters[:, 2:, None] > 0)
+        vectors = self.characters(characters.index_select(1, self.windows))
+        windows = vectors.reshape(
+            -1, MAX_CHARACTERS - _WINDOW + 1, _WINDOW * _CHARACTER_VECTOR_SIZE
+        )
+        found = self.convolution(windows) * (characters[:, _WINDOW - 1 :, None] > 0)
         spelling: Tensor = self.character_norm(functional.relu(found.amax(dim=1)))
         return spelling
 

@@ -35,12 +35,16 @@ class Encoder(nn.Module):
 
     def forward(self, vectors: Tensor, word_mask: Tensor | None) -> Tensor:
         """``[batch, n, size]`` to states ``[batch, 1+n, width]``, the root first."""
-        stream = self.projection(vectors).transpose(0, 1)
+        stream = self.read(self.projection(vectors).transpose(0, 1), word_mask)
+        stream = torch.cat([self.root.expand_as(stream[:1]), stream])
+        states: Tensor = self.dropout(self.final_norm(stream.transpose(0, 1)))
+        return states
+
+    def read(self, stream: Tensor, word_mask: Tensor | None) -> Tensor:
+        """Pass ``[n, batch, width]`` through the layers."""
         for norm, layer, gain in zip(self.norms, self.layers, self.gains, strict=True):
             inputs = self.dropout(norm(stream))
             if word_mask is not None:
                 inputs = inputs * word_mask.T.unsqueeze(-1)
             stream = stream + gain * self.dropout(layer(inputs))
-        stream = torch.cat([self.root.expand_as(stream[:1]), stream])
-        states: Tensor = self.dropout(self.final_norm(stream.transpose(0, 1)))
-        return states
+        return stream

@@ -15,15 +15,15 @@ class RelationScorer(nn.Module):
 
     def __init__(self, settings: NetworkSettings, n_relations: int) -> None:
         super().__init__()
+        self._size = settings.relation_size
         self.dependent = nn.Linear(settings.width, settings.relation_size)
         self.head = nn.Linear(settings.width, settings.relation_size)
         self.output = nn.Linear(2 * settings.relation_size, n_relations)
 
     def forward(self, states: Tensor, words: Tensor, heads: Tensor) -> Tensor:
         """`words` is `states` without the root. Gives logits ``[batch, n, relation]``."""
-        firsts = torch.arange(states.shape[0], device=states.device) * states.shape[1]
         dependent = self.dependent(words)
-        head = functional.embedding(heads + firsts.unsqueeze(1), self.head(states).flatten(0, 1))
+        head = self.head(states).gather(1, heads.unsqueeze(2).expand(-1, -1, self._size))
         features = [dependent * head.tanh(), functional.relu(dependent + head)]
         logits: Tensor = self.output(torch.cat(features, dim=-1))
         return logits.float()

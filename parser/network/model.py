@@ -57,7 +57,8 @@ class Network(nn.Module):
         vectors = self.dropout(vectors)
         states = self.encoder(vectors, word_mask)
         if word_mask is None:
-            shares = torch.ones_like(vectors[:, :, :1]).transpose(1, 2) / vectors.shape[1]
+            # ONNX Runtime's own mean rounds otherwise for one sentence than for several.
+            shares = (0 * vectors[:, :, :1]).transpose(1, 2).softmax(dim=2)
         else:
             shares = (word_mask / word_mask.sum(dim=1, keepdim=True)).unsqueeze(1)
         vectors = torch.cat([shares @ vectors, vectors], dim=1)

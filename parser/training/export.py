@@ -20,7 +20,7 @@ from parser.network.weights import INPUT_RANGES, stored_weights
 from parser.runtime.folder import WEIGHTS
 from parser.runtime.speller import MAX_CHARACTERS, MAX_PIECES
 from parser.runtime.stages import STAGES
-from parser.training.int8 import Int8BiLstm, Int8Embedding, Int8Linear
+from parser.training.int8 import Int8BiLstm, Int8Embedding, Int8Encoder, Int8Linear
 
 _USUAL_RANGE = torch.tensor([-8.0, 8.0])
 
@@ -94,6 +94,7 @@ def _int8_network(
             int8.set_submodule(path, Int8Linear(weights_of(path), input_range))
         elif isinstance(module, BiLstm):
             int8.set_submodule(path, Int8BiLstm(weights_of(f"{path}.lstm"), input_range))
+    int8.encoder = Int8Encoder(int8.encoder)
     return int8
 
 

@@ -11,11 +11,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from parser.network.encoder import Encoder
 from parser.network.int8_layers import input_grid
 from parser.network.weights import SCALE
 
 InputRange = tuple[float, float]
 
+_PRODUCT = "com.microsoft::MatMulIntegerToFloat"
+_LSTM = "com.microsoft::DynamicQuantizeLSTM"
+_PINS = 2
 _SATURATED = 30.0
 _SMALL_TABLE = 100_000
 
@@ -34,9 +38,9 @@ class _Operator(torch.autograd.Function):
             return value.setType(torch._C.OptionalType.ofTensor())
 
         arguments = [absent() if value is None else value for value in inputs]
-        if name == "MatMulIntegerToFloat":
+        if name == _PRODUCT:
             arguments[0] = graph.op("QuantizeLinear", inputs[0], inputs[2], inputs[4])
-        output = graph.op(f"com.microsoft::{name}", *arguments, **options)
+        output = graph.op(name, *arguments, **options)
         sizes = [None] * (len(shape) - 1) + [shape[-1]]
         return output.setType(inputs[0].type().with_sizes(sizes))
 
@@ -80,57 +84,83 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         step, zero = input_grid(*self._range)
         arguments = inputs, self.weight.t(), step, self.weight_scale, zero, None, self.bias
-        return _operator("MatMulIntegerToFloat", [*inputs.shape[:-1], len(self.bias)], *arguments)
+        return _operator(_PRODUCT, [*inputs.shape[:-1], len(self.bias)], *arguments)
 
 
 class Int8BiLstm(nn.Module):
     """The operator finds its scales from the extremes of the whole batch, so those are pinned.
 
-    Two added input features sit at the ends of the range, to which the rest are clipped. Two added
-    hidden units have saturated gates, so no other unit can lie further out at any step.
+    Inputs and outputs have two added features at each end. Those of the inputs sit at the ends of
+    the range, to which the rest are clipped. Those of the outputs are hidden units with saturated
+    gates, so no other unit can lie further out at any step.
     """
 
     def __init__(self, weights: dict[str, Tensor], input_range: InputRange) -> None:
         super().__init__()
         self.lstm = _holder(weights, nn.Module())
-        self._range = input_range
-        self._size = size = weights["weight_hh_l0"].shape[1]
-        # ONNX orders the gates otherwise. An added unit repeats a row, which `_is_own` silences.
-        units = torch.arange(size + 2)
-        self._rows = (torch.tensor([[0], [3], [1], [2]]) * size + units % size).flatten()
-        self._is_own = (units < size).float().repeat(4)
-        pins = torch.tensor([[1, 1], [1, 1], [1, 1], [1, -1]]) * _SATURATED  # [gate, unit]
-        self._pins = functional.pad(pins, (size, 0)).flatten()
+        self.range = input_range
+        size = weights["weight_hh_l0"].shape[1]
+        self._size = size + _PINS
+        # Each of these is [direction, gate and unit]. An added unit repeats a row, then silenced.
+        units = torch.stack([torch.arange(-_PINS, size), torch.arange(size + _PINS)]).unsqueeze(1)
+        gates = torch.tensor([[0], [3], [1], [2]])  # in ONNX's order
+        self._rows = (gates * size + units % size).flatten(1)
+        self._is_own = ((units >= 0) & (units < size)).float().repeat(1, 4, 1).flatten(1)
+        signs = torch.where((gates == 2) & (units % 2 == 1), -1, 1).flatten(1)
+        self._pins = _SATURATED * signs * (1 - self._is_own)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        pinned = inputs.clamp(*self._range)
-        for extreme in self._range:
-            pinned = functional.pad(pinned, (0, 1), value=extreme)
         biases = [self._vectors("bias_ih") + self._pins, self._vectors("bias_hh")]
-        zeros = torch.zeros(2, 4 * (self._size + 2), dtype=torch.int8)
+        zeros = torch.zeros(2, 4 * self._size, dtype=torch.int8)
         outputs = _operator(
-            "DynamicQuantizeLSTM",
-            [inputs.shape[0], 2, inputs.shape[1], self._size + 2],
-            pinned,
-            self._matrices("weight_ih"),
-            self._matrices("weight_hh"),
+            _LSTM,
+            [inputs.shape[0], 2, inputs.shape[1], self._size],
+            inputs.clamp(*self.range),
+            self._matrices("weight_ih", [(_PINS, _PINS)] * 2),
+            self._matrices("weight_hh", [(_PINS, 0), (0, _PINS)]),
             torch.cat(biases, dim=1),
             *[None] * 4,
             *(self._vectors("weight_ih", SCALE), zeros),
             *(self._vectors("weight_hh", SCALE), zeros),
-            hidden_size_i=self._size + 2,
+            hidden_size_i=self._size,
             direction_s="bidirectional",
         )
-        return outputs[..., : self._size].transpose(1, 2).reshape_as(inputs)
+        # In ONNX, a size of 0 stays as it is.
+        return _operator(
+            "Reshape", [*inputs.shape], outputs.transpose(1, 2), torch.tensor([0, 0, -1])
+        )
 
-    def _matrices(self, name: str) -> Tensor:
+    def _matrices(self, name: str, paddings: list[tuple[int, int]]) -> Tensor:
         """``[direction, input, gate and unit]``, in which the added inputs weigh nothing."""
-        added = torch.zeros(2, 2, 4 * (self._size + 2), dtype=torch.int8)
-        return torch.cat([self._gates(name).transpose(1, 2), added], dim=1)
+        return torch.stack(list(map(functional.pad, self._gates(name), paddings))).transpose(1, 2)
 
     def _vectors(self, name: str, suffix: str = "") -> Tensor:
-        return self._gates(name, suffix) * self._is_own
+        return torch.stack(self._gates(name, suffix)) * self._is_own
 
-    def _gates(self, name: str, suffix: str = "") -> Tensor:
+    def _gates(self, name: str, suffix: str = "") -> list[Tensor]:
         directions = [getattr(self.lstm, f"{name}_l0{way}{suffix}") for way in ("", "_reverse")]
-        return torch.stack(directions).index_select(1, self._rows)
+        return [own.index_select(0, rows) for own, rows in zip(directions, self._rows, strict=True)]
+
+
+class Int8Encoder(Encoder):
+    """Carries the features that `Int8BiLstm` adds through all layers, as zeros.
+
+    Each norm turns them into the ends of its layer's range. They also pull its mean towards zero,
+    but by far less than rounding to 8 bits moves an input.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.__dict__ = encoder.__dict__
+
+    def read(self, stream: Tensor, word_mask: Tensor | None) -> Tensor:
+        width, ends = len(self.root), (_PINS, _PINS)
+        wider = width + 2 * _PINS
+        stream = functional.pad(stream, ends)
+        layers: Any = zip(self.norms, self.layers, self.gains, strict=True)
+        for norm, layer, gain in layers:
+            extremes = torch.tensor(layer.range)
+            weight = functional.pad(norm.weight * (width / wider) ** 0.5, ends)
+            bias = torch.cat([extremes, norm.bias, extremes])
+            inputs = functional.layer_norm(stream, [wider], weight, bias, norm.eps)
+            stream = stream + functional.pad(gain, ends) * layer(inputs)
+        return stream[..., _PINS:-_PINS]
