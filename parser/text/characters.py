@@ -56,6 +56,7 @@ _OTHER_GRAPHEME = rf"(?V1)[\x00-~]+(?=[\x00-~])(*SKIP)(*FAIL)|{_GRAPHEME}"
 # write the same values. A kind of 0 means "not yet seen".
 _kind_of = np.zeros(0x110000, np.uint8)
 _code_of = np.zeros(0x110000, np.uint32)
+_SPACE = np.array(Kind.SPACE, np.uint8)
 _CLUSTERS = 16  # added to the kind of a character that may share a grapheme with another
 
 
@@ -73,12 +74,12 @@ def read_graphemes(text: str) -> Graphemes:
     """`text` must not start with a format character."""
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = _kind_of.take(points)
-    if not kinds.all():
+    if 0 in kinds.tobytes():
         for point in set(points[kinds == 0].tolist()):
             _describe(point)
         kinds = _kind_of.take(points)
-    if kinds.max() < _CLUSTERS:
-        is_visible = kinds != Kind.SPACE.value
+    if text.isascii() or kinds.max() < _CLUSTERS:
+        is_visible = kinds != _SPACE
         starts = is_visible.nonzero()[0]
         ends, codes = starts + 1, _code_of.take(points.take(starts))
     else:
@@ -91,11 +92,12 @@ def read_graphemes(text: str) -> Graphemes:
         starts, ends = edges[:-1], edges[1:]
         # A letter's code is the sum of its parts' codes, so composing it changes nothing.
         codes = np.add.reduceat(_code_of.take(points), starts, dtype=np.uint32)
-        kept = kinds[starts] != Kind.SPACE.value
+        kept = kinds[starts] != _SPACE
         is_visible = kept.repeat(ends - starts)
         starts, ends, codes = starts[kept], ends[kept], codes[kept]
-    spaced = np.where(is_visible, points, np.uint32(ord(" ")))
-    return Graphemes(spaced.tobytes().decode("utf-32-le"), starts, ends, kinds.take(starts), codes)
+    if not text.isprintable():
+        text = np.where(is_visible, points, np.uint32(ord(" "))).tobytes().decode("utf-32-le")
+    return Graphemes(text, starts, ends, kinds.take(starts), codes)
 
 
 def _describe(point: int) -> None:

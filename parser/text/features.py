@@ -8,7 +8,9 @@ from parser.text.characters import Kind
 N_FEATURES = 9
 WORD_SIZES = np.arange(2, 5)[:, None]  # in atoms, of the words that are looked up
 
-_MIX = np.uint64(0xD6E8FEB86659FD93)
+# Arrays, since numpy converts a plain number anew in every call.
+_STOP = np.array(Kind.STOP, np.intp)
+_MIX = np.array(0xD6E8FEB86659FD93, np.uint64)
 _SALTS = np.arange(1, N_FEATURES + 1, dtype=np.uint64)[:, None] * np.uint64(0xA0761D6478BD642F)
 _BUCKETS = np.searchsorted([0, 1, 2, 3, 5, 8, 13, 21, 34], np.arange(36))
 
@@ -39,7 +41,7 @@ class KeyTable:
     def __init__(self, keys: Hashes) -> None:
         self.keys = keys
         bits = len(keys).bit_length() + 4
-        self._shift = np.uint64(64 - bits)
+        self._shift = np.array(64 - bits, np.uint64)
         self._keys = np.concatenate([np.zeros(1, np.uint64), keys])
         self._rows = np.zeros(1 << bits, np.int32)
         slots, firsts = np.unique(self._slots(keys), return_index=True)
@@ -60,7 +62,7 @@ def feature_keys(atoms: Atoms, vocabulary: KeyTable) -> Hashes:
     Short texts pay for each numpy call, not each atom, so like work is stacked in one array.
     """
     first, stop, index = atoms.edges[:-1], atoms.edges[1:], atoms.index
-    is_stop = atoms.kinds == Kind.STOP.value
+    is_stop = atoms.kinds == _STOP
     marks = [atoms.space_before, is_stop | atoms.is_first, (is_stop | atoms.is_last)[::-1]]
     last_space, last_stop, from_end = np.maximum.accumulate(np.array(marks) * index, axis=1)
     next_stop = (index[-1] - from_end)[::-1]
@@ -77,7 +79,7 @@ def feature_keys(atoms: Atoms, vocabulary: KeyTable) -> Hashes:
     hashes = atoms.hash_graphemes(lefts, rights)
 
     is_word = vocabulary.find(hashes[5:]).astype(np.bool_) & (atoms.n_after >= _WORD_REACH)
-    words_nearby = np.correlate(_WORD_BITS @ is_word, _WORD_PLACES, "full")[: len(atoms)]
+    words_nearby = np.correlate(_WORD_BITS.dot(is_word), _WORD_PLACES, "full")[: len(atoms)]
     facts = np.array(
         [
             atoms.kinds,
@@ -95,7 +97,7 @@ def feature_keys(atoms: Atoms, vocabulary: KeyTable) -> Hashes:
         ],
         np.float32,  # for the speed of its matrix product; these small numbers are exact
     )
-    keys = (_PACKING @ facts).astype(np.uint64)
+    keys = _PACKING.dot(facts).astype(np.uint64)
     keys[:5] += hashes[:5]
     keys += _SALTS
     return keys

@@ -1,5 +1,6 @@
 """Build sentences from the places where tokens and sentences end."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -31,43 +32,42 @@ def build_sentences(
 ) -> list[list[Sentence]]:
     """The sentences of each passage. `expanded` is keyed by the token's last atom, in order."""
     last = ends_token.nonzero()[0]
-    first = np.concatenate([[0], last[:-1] + 1])
-    owners = atoms.passage_edges.searchsorted(last, "right") - 1
-    shifts = (np.array([passage.offset for passage in passages]) - atoms.passage_starts[:-1])[
-        owners
-    ]
-    token_starts, token_ends = atoms.starts.take(first), atoms.ends.take(last)
-
-    text, lefts, rights = atoms.text, token_starts.tolist(), token_ends.tolist()
+    first = np.zeros(len(last), np.intp)
+    first[1:] = last[:-1] + 1
+    text, lefts, rights = (
+        atoms.text,
+        atoms.starts.take(first).tolist(),
+        atoms.ends.take(last).tolist(),
+    )
     forms = [text[left:right] for left, right in zip(lefts, rights, strict=True)]
-    for token in last.searchsorted((atoms.space_after > ends_token).nonzero()[0]).tolist():
-        if "  " in forms[token]:
+    if "  " in text:
+        for token in last.searchsorted((atoms.space_after > ends_token).nonzero()[0]).tolist():
             forms[token] = _single_spaced(forms[token])
-    starts, ends = (token_starts + shifts).tolist(), (token_ends + shifts).tolist()
     misc = _MISC.take(atoms.space_after.take(last)).tolist()
 
     tokens = last.searchsorted(list(expanded)).tolist() if expanded else []
     waiting = list(zip(tokens, expanded.values(), strict=True))[::-1]
-    final_tokens = ends_sentence.take(last).nonzero()[0]
+    passage_starts = atoms.passage_starts.tolist()
     grouped: list[list[Sentence]] = [[] for _ in passages]
     begin = line = counted = 0
-    for stop, owner in zip((final_tokens + 1).tolist(), owners[final_tokens].tolist(), strict=True):
+    for final in ends_sentence.take(last).nonzero()[0].tolist():
+        stop, owner = final + 1, bisect_right(passage_starts, lefts[final]) - 1
         passage, group = passages[owner], grouped[owner]
+        shift = passage.offset - passage_starts[owner]
         sentence = Sentence.from_forms(forms[begin:stop])
         sentence.misc = misc[begin:stop]
-        sentence.starts, sentence.ends = starts[begin:stop], ends[begin:stop]
+        sentence.starts = [left + shift for left in lefts[begin:stop]]
+        sentence.ends = [right + shift for right in rights[begin:stop]]
         if group:
-            position = starts[begin] - passage.offset
+            position = lefts[begin] - passage_starts[owner]
             line, counted = line + count_lines(passage.text[counted:position]), position
         else:
             line, counted = passage.line, 0
             if passage.opens_paragraph:
                 sentence.comments.append("# newpar")
         sentence.source, sentence.line = source, line
-        sentence.comments.append(
-            "# text = " + _single_spaced(text[lefts[begin] : rights[stop - 1]])
-        )
-        if not passage.space_after and ends[stop - 1] == passage.offset + len(passage.text):
+        sentence.comments.append("# text = " + _single_spaced(text[lefts[begin] : rights[final]]))
+        if not passage.space_after and rights[final] + shift == passage.offset + len(passage.text):
             sentence.misc[-1] = _NO_SPACE
         while waiting and waiting[-1][0] < stop:
             token, expansion = waiting.pop()
