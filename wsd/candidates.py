@@ -53,7 +53,9 @@ def find_entries(
     taken: set[int] = set()
     followers = ""
     for second, (_, form, lemma, next_followers) in enumerate(readings):
-        may_go_on = followers and (f"\t{form}\t" in followers or f"\t{lemma}\t" in followers)
+        may_go_on = followers and (
+            f"\t{form}\t" in followers or form == "-" or f"\t{lemma}\t" in followers
+        )
         if may_go_on and second - 1 not in taken:
             span, head, entry = finder.match(second - 1, readings, upos, heads)
             if span:
@@ -90,8 +92,8 @@ class _Finder:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self.reading = Memo(self._reading)
-        self.phrasal_verb = Memo(self._phrasal_verb)
-        self._expressions = Memo(self._find_expressions)
+        self.phrasal_verb = Memo(self._phrasal_verb, 3_000)
+        self._expressions = Memo(self._find_expressions, 4_000)
 
     def match(
         self, first: int, readings: list[_Reading], upos: Column, heads: Sequence[int | None]
@@ -115,9 +117,9 @@ class _Finder:
         form = spell(form).replace("’", "'")
         lemma, entry = self._best_lemma(form, spell(lemma or form), upos)
         words = self._inventory.words_after(lemma)
-        if form != lemma and (more := self._inventory.words_after(form)):
-            words = f"{words}\t{more}" if words else more
-        return _Reading(entry, form, lemma, words and f"\t{words}\t-\t")
+        if form != lemma:
+            words += self._inventory.words_after(form)
+        return _Reading(entry, form, form if form == lemma else lemma, words)
 
     def _best_lemma(self, form: str, lemma: str, upos: str | None) -> tuple[str, int]:
         entry = self._entry(lemma, upos)

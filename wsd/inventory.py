@@ -67,7 +67,8 @@ class Inventory:
 
     def __post_init__(self) -> None:
         self.is_wordnet = self.version == wordnet.VERSION
-        self._second_words = dict(zip(self.openers, self.second_words, strict=True))
+        tabbed = map("\t{}\t".format, self.second_words)
+        self._second_words = dict(zip(self.openers, tabbed, strict=True))
         self.n_senses = np.append(np.diff(self.offsets), np.int32(0))  # by entry; none for -1
         self._entries = np.arange(len(self.n_senses), dtype=np.int32).repeat(self.n_senses)
         self._spelled = Memo(self._spell_senses, 10_000)
@@ -81,7 +82,7 @@ class Inventory:
         return self.names.find(f"{spell(lemma)}\t{pos}\n")
 
     def words_after(self, word: str) -> str:
-        """The second words of the expressions that start with `word`, tab-separated."""
+        """The second words of the expressions that start with `word`, each between tabs."""
         return self._second_words.get(word, "")
 
     def names_extending(self, words: str) -> list[str]:

@@ -12,7 +12,7 @@ class Memo(dict[tuple[Any, ...], Value]):
     It is smaller and quicker than `functools.lru_cache`, which keeps its entries in order.
     """
 
-    def __init__(self, function: Callable[..., Value], size: int = 40_000) -> None:
+    def __init__(self, function: Callable[..., Value], size: int = 25_000) -> None:
         self._function, self._size = function, size
 
     def __missing__(self, arguments: tuple[Any, ...]) -> Value:

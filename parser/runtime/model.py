@@ -19,7 +19,7 @@ from parser.runtime.stages import Backend
 from parser.text.vocabulary import VOCABULARY, Vocabulary
 from wsd.inventory import Inventory
 
-_CACHED_WORDS = 30_000
+_CACHED_WORDS = 22_000
 
 
 @dataclass(eq=False)
