@@ -35,7 +35,7 @@ class Component:
     @property
     def frame(self) -> list[Word]:
         """The words that remain when each nested component is reduced to its head."""
-        return _fold(self.words, self.components)
+        return fold(self.words, self.components)
 
     @property
     def text(self) -> str:
@@ -71,7 +71,7 @@ def components_of(sentence: Sentence) -> list[Component]:
 
 def frame_of(sentence: Sentence) -> list[Word]:
     """The words that remain when each component is reduced to its head."""
-    return _fold(sentence.words, components_of(sentence))
+    return fold(sentence.words, components_of(sentence))
 
 
 def walk(components: Iterable[Component]) -> Iterator[Component]:
@@ -111,7 +111,7 @@ def mark_components(sentence: Sentence) -> None:
     for component in walk(outermost):
         runs = (f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in component.runs)
         items[component.head.id - 1].append(f"Component={component.kind}:{','.join(runs)}")
-    for word in _fold(sentence.words, outermost):
+    for word in fold(sentence.words, outermost):
         items[word.id - 1].append(FRAME_MARK)
     sentence.misc = [
         replace_items(misc, MISC_ITEMS, "|".join(ours) or None)
@@ -125,11 +125,15 @@ def is_marked(sentence: Sentence) -> bool:
 
 
 def _runs(members: int) -> list[range]:
+    lowest = members & -members
+    if not (members + lowest) & members:  # a single run, as nearly always
+        return [range(lowest.bit_length(), members.bit_length() + 1)]
     bits = f"{members:b}"[::-1]
     return [range(run.start() + 1, run.end() + 1) for run in re.finditer("1+", bits)]
 
 
-def _fold(words: list[Word], components: list[Component]) -> list[Word]:
+def fold(words: list[Word], components: list[Component]) -> list[Word]:
+    """`words` without those that `components` hold below their heads."""
     hidden = {word_id for component in components for run in component.runs for word_id in run}
     hidden -= {component.head.id for component in components}
     return [word for word in words if word.id not in hidden]

@@ -122,9 +122,8 @@ class Word:
 
     def misc_value(self, name: str) -> str | None:
         """The value of the first MISC item called `name`."""
-        prefix = name + "="
-        items = (self.misc or "").split("|")
-        return next((item[len(prefix) :] for item in items if item.startswith(prefix)), None)
+        _, found, rest = f"|{self.misc or ''}".partition(f"|{name}=")
+        return rest.partition("|")[0] if found else None
 
     def _ranking(self) -> list[Sense]:
         return self.sentence.rankings[self.id - 1] if self.sentence.rankings else []

@@ -24,8 +24,7 @@ class Sense:
 
         Raises `MissingCorpusError`, which says what to install, if NLTK has no WordNet 3.0.
         """
-        synset = wordnet.synset_of(self.key)
-        return None if synset is None else str(synset.definition())
+        return wordnet.definition_of(self.key)
 
     def to_nltk(self) -> Any:
         """The sense's `Synset` in NLTK's WordNet."""

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from parser.components import Component, components_of, frame_of
+from parser.components import Component, components_of, fold
 from parser.document import Sentence, Word
 from parser.errors import InputError
 from wsd.sense import Sense
@@ -35,6 +35,7 @@ def format_jsonl(sentences: Iterable[Sentence]) -> str:
 def sentence_record(sentence: Sentence) -> dict[str, Any]:
     """The sentence in JSON's types. Components and the frame name words by id."""
     has_tree = None not in sentence.heads
+    components = components_of(sentence) if has_tree else []
     return {
         "sent_id": sentence.sent_id,
         "text": sentence.text,
@@ -45,8 +46,8 @@ def sentence_record(sentence: Sentence) -> dict[str, Any]:
             for span in sentence.ranges
         ],
         "empty_nodes": [node.row for node in sentence.empty_nodes],
-        "components": _component_records(components_of(sentence)) if has_tree else [],
-        "frame": [word.id for word in frame_of(sentence)] if has_tree else [],
+        "components": _component_records(components),
+        "frame": [word.id for word in fold(sentence.words, components)] if has_tree else [],
     }
 
 
@@ -78,8 +79,11 @@ def _word_records(sentence: Sentence) -> list[dict[str, Any]]:
     for record, misc in zip(records, sentence.misc, strict=True):
         if misc and ("Sense=" in misc or "Subtag=" in misc):
             word = Word(sentence, record["id"])
-            record["sense"] = (sense := word.sense) and _sense_record(sense)
-            record["senses"] = [_sense_record(sense) for sense in word.senses[:MAX_SENSES]]
+            record["senses"] = ranked = list(map(_sense_record, word.senses[:MAX_SENSES]))
+            if ranked and ranked[0]["key"] == word.misc_value("Sense"):
+                record["sense"] = dict(ranked[0])  # without ranking them again
+            else:
+                record["sense"] = (sense := word.sense) and _sense_record(sense)
             record["subtag"] = word.subtag
     if sentence.plus:
         for index, record in enumerate(records):

@@ -97,7 +97,7 @@ def feature_keys(atoms: Atoms, vocabulary: KeyTable) -> Hashes:
         ],
         np.float32,  # for the speed of its matrix product; these small numbers are exact
     )
-    keys = _PACKING.dot(facts).astype(np.uint64)
+    keys: Hashes = _PACKING.dot(facts).astype(np.uint64)
     keys[:5] += hashes[:5]
     keys += _SALTS
     return keys

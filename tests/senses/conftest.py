@@ -43,7 +43,7 @@ SYNSETS = {
     "market": ("noun.group", "the_Slope:0", "", "an invented nickname"),
     "stop": ("verb.motion", "stop:60", "", "halt"),
     "surely": ("adv.all", "in_course:9", "", "an invented adverb"),
-    "warm": ("adj.all", "hot:50", "&>spicy", "of high temperature"),
+    "warm": ("adj.all", "hot:50", "&>spicy", 'of high temperature; "a stove"; "fresh tea"'),
     "spicy": ("adj.all", "hot:2 fiery:0", "&>warm", "burning the tongue"),
 }
 SATELLITES = {"spicy": "hot:00"}
@@ -100,8 +100,9 @@ def use_nltk_data(folder, patch):
 
 
 def forget_wordnet():
-    for cached in wordnet.wordnet, wordnet.synset_of, sources._bases, sources._irregular_forms:
-        cached.cache_clear()
+    for cached in *vars(wordnet).values(), sources._bases, sources._irregular_forms:
+        if hasattr(cached, "cache_clear"):
+            cached.cache_clear()
 
 
 @pytest.fixture

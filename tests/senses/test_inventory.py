@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -112,6 +113,17 @@ def test_definitions_come_from_nltk(nltk_data):
         Sense("bank%1:14:09::").to_nltk()
 
 
+@pytest.mark.parametrize("zipped", [False, True])
+def test_every_definition_is_the_one_that_nltk_gives(inventory, nltk_data, zipped):
+    if zipped:
+        corpora = nltk_data / "corpora"
+        shutil.make_archive(corpora / "wordnet", "zip", corpora, "wordnet")
+        shutil.rmtree(corpora / "wordnet")
+    senses = [Sense(inventory.key(sense)) for sense in range(inventory.offsets[-1])]
+    assert "of high temperature" in {sense.definition for sense in senses}
+    assert all(sense.definition == sense.to_nltk().definition() for sense in senses)
+
+
 def test_a_missing_wordnet_says_how_to_get_it(no_nltk_data):
     assert Sense("money").definition is None
     with pytest.raises(MissingCorpusError, match="python -m nltk.downloader wordnet"):
@@ -122,6 +134,8 @@ def test_a_missing_wordnet_says_how_to_get_it(no_nltk_data):
 def test_another_version_of_wordnet_is_refused(nltk_data):
     with pytest.raises(MissingCorpusError, match="holds WordNet 3.1"):
         Sense("bank%1:14:00::").to_nltk()
+    with pytest.raises(MissingCorpusError, match="holds WordNet 3.1"):
+        _ = Sense("bank%1:14:00::").definition
 
 
 def test_the_package_stands_alone_and_a_sense_is_light():
