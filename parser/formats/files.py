@@ -6,6 +6,7 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import stat
 import sys
 import zlib
@@ -19,6 +20,9 @@ from parser.errors import InputError
 FilePath = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 16
+
+# Without its byte order mark, UTF-16 is valid UTF-8, in which every letter would be a word.
+_WIDE_TEXT = re.compile(r"(?:[^\0]?\0){6}")
 
 
 def is_standard_stream(path: FilePath | None) -> bool:
@@ -60,6 +64,8 @@ def read_blocks(path: FilePath | None, encoding: str | None = None) -> Iterator[
             text = decoder.decode(data, final=not data)
             if text and at_start:
                 text, at_start = text.removeprefix("\ufeff"), False
+                if _WIDE_TEXT.match(text):
+                    raise UnicodeError("it starts with many zero bytes, as UTF-16 does")
             if text:
                 line += text.count("\n")
                 yield text

@@ -55,9 +55,10 @@ def merge_adapters(encoder: nn.Module) -> None:
             encoder.set_submodule(path, module.frozen)
     for widening, narrowing in blocks:
         if narrowing.gates is not None:
+            kept = open_units(narrowing.gates)
             for weights in widening.frozen.parameters():
-                weights.data = weights[open_units(narrowing.gates)]
-            narrowing.frozen.weight.data = narrowing.frozen.weight[:, open_units(narrowing.gates)]
+                weights.data = weights[kept]
+            narrowing.frozen.weight.data = narrowing.frozen.weight[:, kept]
 
 
 def open_units(gates: Tensor) -> Tensor:

@@ -39,6 +39,14 @@ def test_an_encoding_that_cannot_read_the_file(path, encoding):
         list(read_blocks(path, encoding))
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_without_its_mark_is_refused_until_it_is_named(path, encoding):
+    path.write_bytes("Birds sing.".encode(encoding))
+    with pytest.raises(InputError, match="file:1: not UTF-8.*UTF-16.*--encoding"):
+        list(read_blocks(path))
+    assert "".join(read_blocks(path, encoding)) == "Birds sing."
+
+
 @pytest.mark.parametrize("data", [b"plain text", gzip.compress(b"text " * 100)[:-9]], ids=len)
 def test_damaged_gzip(tmp_path, data):
     (path := tmp_path / "a.gz").write_bytes(data)
