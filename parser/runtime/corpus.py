@@ -74,8 +74,9 @@ def _write_file(
     """Write results up to the end of a file, numbering the sentences that came from text."""
     numbers = count(1)
     while result := next(results, None):
-        first, *rest = result.parts
-        stream.write("".join([first, *(f"{next(numbers)}{part}" for part in rest)]))
+        for text in result.texts:
+            before, gap, after = text.partition(result.gap)
+            stream.write(f"{before}{next(numbers)}{after}" if gap else text)
         stream.flush()
         advance(result.n_words)
 

@@ -54,12 +54,13 @@ class Job:
 
 
 class Result(NamedTuple):
-    """Formatted sentences, with a gap between `parts` wherever a sentence number belongs.
+    """Formatted sentences. Those that came from text have `gap` where their number belongs.
 
     A number depends on all earlier pieces, which a task does not see.
     """
 
-    parts: list[str]
+    texts: list[str]
+    gap: str
     n_words: int
 
 
@@ -91,10 +92,10 @@ def run_task(job: Job, piece: Piece | TextPiece) -> Result:
         for sentence in sentences:
             if job.components or is_marked(sentence):  # or its marks would be the old tree's
                 mark_components(sentence)
+    write = format_conllu
     if job.format == "jsonl":
         from parser.formats.jsonl import format_jsonl
 
-        text = format_jsonl(sentences)
-    else:
-        text = format_conllu(sentences)
-    return Result(text.split(gap), sum(map(len, sentences)))
+        write = format_jsonl
+    # One text for the whole piece, and its copies, would leave megabytes of holes in the heap.
+    return Result([write([sentence]) for sentence in sentences], gap, sum(map(len, sentences)))
