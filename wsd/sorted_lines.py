@@ -37,7 +37,7 @@ class SortedLines:
     def find(self, prefix: str) -> int:
         """The first line that starts with `prefix`, or -1. End it with "\\n" for a whole line."""
         key = prefix.encode("utf-8", "surrogatepass")
-        first = max(bisect_right(self._firsts, key) - 1, 0) * _BLOCK
+        first = max(bisect_right(self._firsts, key.removesuffix(b"\n")) - 1, 0) * _BLOCK
         breaks, text = self._breaks, self._text
         start, last = breaks[first], breaks[min(first + _BLOCK, len(breaks) - 1)]
         found = text.find(b"\n" + key, start, last + len(key) + 1)

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from parser import InputError, Sentence, load, parse
 from parser.document import MAX_SENTENCE_WORDS
 from parser.formats.conllu import check_tree, parse_conllu
+from parser.runtime.annotator import _best_relations
 from parser.runtime.onnx_backend import OnnxBackend
 
 TEXTS = [
@@ -94,6 +95,11 @@ def test_a_sentence_gets_the_same_numbers_alone_and_in_any_batch(monkeypatch):
     monkeypatch.setattr(OnnxBackend, "batch_words", 4)
     alone = load("en")
     assert [analysis(alone(sentence).sentences[0]) for sentence in sentences] == together
+
+
+def test_only_the_root_gets_the_relation_root():
+    scores = np.array([[[3, 1, 2], [3, 2, 1]], [[1, 3, 2], [1, 2, 3]], [[1, 2, 3], [3, 1, 2]]])
+    assert _best_relations(scores, [[0, 1], [2, 0], [2, 0]]).tolist() == [[0, 1], [1, 0], [2, 0]]
 
 
 def test_a_full_word_cache_changes_nothing(en, monkeypatch):
