@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -97,22 +98,46 @@ def sentence(bench):
     n_words = round(statistics.median(map(len, sentences)))
     in_service = bench.pipeline()
     exhaust(in_service.stream(bench.text(100_000).paragraphs[len(bench.small.paragraphs) :]))
-    systems = {
-        "spaCy": bench.spacy(),
-        "senses": bench.pipeline(),
-        "no senses": bench.pipeline(senses=False),
-        "senses, after 75,000 other words": in_service,
+    peer, own, in_network = bench.spacy(), bench.pipeline(), bench.pipeline()
+    timers = {
+        "spaCy": partial(_call_seconds, peer),
+        "senses": partial(_call_seconds, own),
+        "no senses": partial(_call_seconds, bench.pipeline(senses=False)),
+        "senses, after 75,000 other words": partial(_call_seconds, in_service),
+        "senses, the network's share": partial(_network_seconds, in_network),
+        "spaCy again": lambda _: _call_seconds(peer, SENTENCE),
+        "again": lambda _: _call_seconds(own, SENTENCE),
     }
-    times = {name: [] for name in systems}
+    times = {name: [] for name in timers}
     for turn in chunks((sentence.text for sentence in sentences), lambda _: 1, 50):
-        for name, parse in systems.items():
-            times[name] += [1000 * seconds(partial(parse, text)) for text in turn]
-    peer = "spaCy", statistics.median(times.pop("spaCy"))
-    for name, own in times.items():
+        for name, timer in timers.items():
+            times[name] += map(timer, turn)
+    medians = {name: 1000 * statistics.median(found) for name, found in times.items()}
+    again = medians.pop("again"), "ms", "spaCy", medians.pop("spaCy again")
+    compared = "spaCy", medians.pop("spaCy")
+    for name, median in medians.items():
         target = 3 if name == "senses" else None
-        yield Row(
-            f"One sentence, {name}, API", n_words, statistics.median(own), "ms", *peer, target
-        )
+        yield Row(f"One sentence, {name}, API", n_words, median, "ms", *compared, target)
+    yield Row("The same sentence each time, senses, API", len(own(SENTENCE).words), *again)
+
+
+def _call_seconds(parse, text):
+    return seconds(partial(parse, text))
+
+
+def _network_seconds(pipeline, text):
+    """The part of a call that is spent in the back end."""
+    backend, spent = pipeline.model.backend, []
+
+    def timed(*arguments):
+        start = time.perf_counter()
+        outputs = type(backend).run(backend, *arguments)
+        spent.append(time.perf_counter() - start)
+        return outputs
+
+    backend.run = timed
+    pipeline(text)
+    return sum(spent)
 
 
 def start(bench):

@@ -18,6 +18,7 @@ from parser.runtime.speller import Speller
 from parser.runtime.stages import Backend
 from parser.text.vocabulary import VOCABULARY, Vocabulary
 from wsd.inventory import Inventory
+from wsd.memo import earliest
 
 _CACHED_WORDS = 22_000
 
@@ -42,9 +43,9 @@ class Model:
 
     def embed(self, forms: Iterable[str]) -> Callable[[Iterable[str]], NDArray[Any]]:
         """Embed normalised `forms`. The result gives the rows of any of them, end to end."""
-        # A full cache is swapped rather than emptied, so that other threads keep what they hold.
+        # A full cache is swapped rather than cut, so that other threads keep what they hold.
         if len(self._rows) > _CACHED_WORDS:
-            self._rows = {}
+            self._rows = earliest(self._rows, _CACHED_WORDS)
         cache = self._rows
         new = list(dict.fromkeys(filterfalse(cache.__contains__, forms)))
         step = self.backend.batch_words // 4
