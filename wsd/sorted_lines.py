@@ -12,7 +12,7 @@ _BLOCK = 32  # lines that a search reads through
 class SortedLines:
     """The lines of UTF-8 `text`, each ended by a line feed.
 
-    As separate strings, WordNet's 150,000 lemmas are slow to load and take five times the memory.
+    As separate strings, WordNet's 150,000 lemmas would be slow to load and far larger.
     """
 
     def __init__(self, text: bytes) -> None:

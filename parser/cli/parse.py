@@ -53,7 +53,8 @@ def command(
 
     if workers and cluster:
         raise click.UsageError("--workers is for this machine; a --cluster has its own workers")
-    # A pipeline uses one core. Pools of threads would slow every start, and crowd other workers.
+    # Pools of threads would slow every start and crowd other workers. Even a lone process has
+    # none, so that torch rounds alike with any number of workers.
     for library in "OPENBLAS", "OMP":
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     is_named_jsonl = (output or "").lower().endswith((".jsonl", ".jsonl.gz"))

@@ -10,6 +10,7 @@ from parser.runtime.speller import MAX_CHARACTERS, MAX_PIECES, N_CHARACTERS
 _CHARACTER_VECTOR_SIZE = 24
 _HIDDEN_SIZE = 384
 _WINDOW = 3
+_N_WINDOWS = MAX_CHARACTERS - _WINDOW + 1
 
 
 class SpellingEmbedder(nn.Module):
@@ -57,9 +58,7 @@ class SpellingEmbedder(nn.Module):
     def _spelling(self, characters: Tensor) -> Tensor:
         """A character CNN of width 3, written as a matrix product so that it runs in int8."""
         vectors = self.characters(characters.index_select(1, self.windows))
-        windows = vectors.reshape(
-            -1, MAX_CHARACTERS - _WINDOW + 1, _WINDOW * _CHARACTER_VECTOR_SIZE
-        )
+        windows = vectors.reshape(-1, _N_WINDOWS, _WINDOW * _CHARACTER_VECTOR_SIZE)
         found = self.convolution(windows) * (characters[:, _WINDOW - 1 :, None] > 0)
         spelling: Tensor = self.character_norm(functional.relu(found.amax(dim=1)))
         return spelling

@@ -34,11 +34,8 @@ def build_sentences(
     last = ends_token.nonzero()[0]
     first = np.zeros(len(last), np.intp)
     first[1:] = last[:-1] + 1
-    text, lefts, rights = (
-        atoms.text,
-        atoms.starts.take(first).tolist(),
-        atoms.ends.take(last).tolist(),
-    )
+    text = atoms.text
+    lefts, rights = atoms.starts.take(first).tolist(), atoms.ends.take(last).tolist()
     forms = [text[left:right] for left, right in zip(lefts, rights, strict=True)]
     if "  " in text:
         for token in last.searchsorted((atoms.space_after > ends_token).nonzero()[0]).tolist():

@@ -150,7 +150,7 @@ class Int8Encoder(Encoder):
     """
 
     def __init__(self, encoder: Encoder) -> None:
-        self.__dict__ = encoder.__dict__
+        self.__dict__ = encoder.__dict__  # its layers and weights, under their stored names
 
     def read(self, stream: Tensor, word_mask: Tensor | None) -> Tensor:
         width, ends = len(self.root), (_PINS, _PINS)
