@@ -26,6 +26,7 @@ from parser.evaluation.treebanks import parse_forms
 from parser.formats.conllu import format_conllu, read_conllu
 from parser.runtime.folder import find_model
 from parser.search.matching import search as find
+from parser.views.html import render_page
 
 PATTERN = "{upos:VERB} >nsubj {}=subject >obj {upos:NOUN}=object"
 
@@ -211,7 +212,7 @@ def search(bench):
     yield rate("Components, API", n_words, seconds(lambda: [each.components for each in document]))
     usage = run(*TREESENSE, "show", parsed, "--format", "html")
     yield rate("Show as HTML, CLI", n_words, usage.seconds)
-    yield rate("Show as HTML, API", n_words, seconds(document._repr_html_))
+    yield rate("Show as HTML, API", n_words, seconds(lambda: exhaust(render_page(document))))
 
 
 def wsd(bench):
