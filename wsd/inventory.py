@@ -29,7 +29,7 @@ FILE_NAME = "senses.npz"
 USER_VERSION = "user labels"
 
 _ARRAYS = ("offsets", "vector_rows", "counts", "is_name", "tail_ids", "namers", "synset_numbers")
-_TEXTS = ("tails", "openers", "second_words")
+_TEXTS = ("version", "tails", "openers", "second_words")
 _INSULTING = ("disparagement.n.01", "ethnic_slur.n.01")
 _TWO_WORDS = re.compile(r"([^_'\t-]+)(?:[_-]|(?='))('?[^_'\t-]*)")
 
@@ -62,13 +62,10 @@ class Inventory:
     tail_ids: NDArray[np.int32]
     namers: NDArray[np.int32]  # the sense that gives the synset its name, minus this sense's id
     synset_numbers: NDArray[np.int32]  # for such a sense, the 1 of "bank.n.01"
-    openers: tuple[str, ...]  # the first words of expressions
-    second_words: tuple[str, ...]  # [openers] the words that follow it there, tab-separated
+    second_words: dict[str, str]  # of expressions, by first word, each between tabs
 
     def __post_init__(self) -> None:
         self.is_wordnet = self.version == wordnet.VERSION
-        tabbed = map("\t{}\t".format, self.second_words)
-        self._second_words = dict(zip(self.openers, tabbed, strict=True))
         self.n_senses = np.append(np.diff(self.offsets), np.int32(0))  # by entry; none for -1
         self._entries = np.arange(len(self.n_senses), dtype=np.int32).repeat(self.n_senses)
         self._spelled = Memo(self._spell_senses, 10_000)
@@ -83,7 +80,7 @@ class Inventory:
 
     def words_after(self, word: str) -> str:
         """The second words of the expressions that start with `word`, each between tabs."""
-        return self._second_words.get(word, "")
+        return self.second_words.get(word, "")
 
     def names_extending(self, words: str) -> list[str]:
         """The names whose lemma is `words`, or goes on with something other than a letter."""
@@ -157,10 +154,11 @@ class Inventory:
         return {self.tails[tail]: int(first) for tail, first in zip(tail_ids, firsts, strict=True)}
 
     def save(self, folder: Path) -> None:
-        texts = {name: "\n".join([*getattr(self, name), ""]) for name in _TEXTS}
+        lists = {"names": self.names, "tails": self.tails, "openers": self.second_words}
+        texts = {name: "\n".join([*lines, ""]) for name, lines in lists.items()}
+        texts["second_words"] = "".join(f"{words[1:-1]}\n" for words in self.second_words.values())
         texts["version"] = self.version
         stored = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
-        stored["names"] = np.frombuffer(bytes(self.names), np.uint8)
         stored |= {name: getattr(self, name) for name in _ARRAYS}
         stored["offsets"] = np.diff(self.offsets, prepend=0)  # small numbers compress well
         for name, array in stored.items():
@@ -173,16 +171,18 @@ class Inventory:
         path = folder / FILE_NAME
         try:
             with path.open("rb") as file, np.load(file) as stored:
-                version = stored["version"].tobytes().decode()
                 names = SortedLines(stored["names"].tobytes())
-                texts = {name: _lines(stored[name].tobytes().decode()) for name in _TEXTS}
+                version, tails, openers, seconds = (
+                    stored[name].tobytes().decode() for name in _TEXTS
+                )
                 arrays = {name: stored[name].astype(np.int32, copy=False) for name in _ARRAYS}
         except (OSError, EOFError, KeyError, ValueError, BadZipFile, zlib.error) as error:
             raise DataError(f"cannot read the sense inventory ({error})", path) from error
         arrays["offsets"] = arrays["offsets"].cumsum(dtype=np.int32)
         arrays["is_name"] = arrays["is_name"].astype(bool)
-        fields: dict[str, Any] = {**texts, **arrays}
-        return cls(version, names, **fields)
+        tabbed = _lines("\t" + seconds.replace("\n", "\t\n\t"))
+        second_words = dict(zip(_lines(openers), tabbed, strict=True))
+        return cls(version, names, tails=_lines(tails), second_words=second_words, **arrays)
 
     @classmethod
     def from_wordnet(cls) -> Inventory:
@@ -226,7 +226,6 @@ class Inventory:
                 namer = ids[lemma, sense.concept]
                 namers[sense_id], numbers[namer] = namer - sense_id, int(number)
         tails = {tail: tail_id for tail_id, (tail, _) in enumerate(Counter(endings).most_common())}
-        followers = _second_words(names)
         return cls(
             version,
             SortedLines("\n".join([*names, ""]).encode()),
@@ -238,8 +237,7 @@ class Inventory:
             tail_ids=np.array([tails[tail] for tail in endings], np.int32),
             namers=namers,
             synset_numbers=numbers,
-            openers=tuple(followers),
-            second_words=tuple(followers.values()),
+            second_words=_second_words(names),
         )
 
 
@@ -254,7 +252,7 @@ def _second_words(names: Iterable[str]) -> dict[str, str]:
     found: dict[str, set[str]] = defaultdict(set)
     for words in filter(None, map(_TWO_WORDS.match, names)):
         found[words[1]].add(words[2])
-    return {first: "\t".join(sorted(seconds)) for first, seconds in found.items()}
+    return {first: "\t".join(["", *sorted(seconds), ""]) for first, seconds in found.items()}
 
 
 def _lines(text: str) -> tuple[str, ...]:

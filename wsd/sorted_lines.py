@@ -2,14 +2,14 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 _BLOCK = 32  # lines that a search reads through
 
 
-class SortedLines:
+class SortedLines(Sequence[str]):
     """The lines of UTF-8 `text`, each ended by a line feed.
 
     As separate strings, WordNet's 150,000 lemmas would be slow to load and far larger.
@@ -22,17 +22,14 @@ class SortedLines:
         starts, ends = breaks[:-1:_BLOCK].tolist(), breaks[1::_BLOCK].tolist()
         self._firsts = [self._text[a + 1 : b] for a, b in zip(starts, ends, strict=True)]
 
-    def __bytes__(self) -> bytes:
-        return self._text[1:]
-
     def __len__(self) -> int:
         return len(self._breaks) - 1
 
-    def __getitem__(self, index: int) -> str:
+    def __getitem__(self, index: int) -> str:  # type: ignore[override]
         return self._text[self._breaks[index] + 1 : self._breaks[index + 1]].decode()
 
-    def __contains__(self, line: str) -> bool:
-        return self.find(line + "\n") >= 0
+    def __contains__(self, line: object) -> bool:
+        return self.find(f"{line}\n") >= 0
 
     def find(self, prefix: str) -> int:
         """The first line that starts with `prefix`, or -1. End it with "\\n" for a whole line."""

@@ -75,6 +75,18 @@ def run(*command, repeats=1):
     return min(usages)
 
 
+def seconds_to_output(command):
+    """Wall time until a process prints its first line."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        elapsed = time.perf_counter() - start
+        process.stdout.read()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return elapsed
+
+
 @contextmanager
 def pinned(cores):
     """Confine this process, and those it starts, to some cores."""

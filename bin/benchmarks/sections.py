@@ -17,6 +17,7 @@ from benchmarks.bench import (
     require,
     run,
     seconds,
+    seconds_to_output,
 )
 from benchmarks.report import Row
 from parser import Document
@@ -36,7 +37,7 @@ import sys
 sys.modules["torch"] = None
 import spacy
 spacy.util.registry._entry_point_factories.get_all = dict
-spacy.load("en_core_web_sm", exclude=["ner"])({SENTENCE!r})
+print(spacy.load("en_core_web_sm", exclude=["ner"])({SENTENCE!r}), flush=True)
 """
 
 
@@ -142,13 +143,19 @@ def _network_seconds(pipeline, text):
 
 
 def start(bench):
-    """From a new process to its first result."""
+    """From a new process to its first result: the best of five, with the systems taking turns."""
     require("en_core_web_sm")
-    peer = "spaCy", run(sys.executable, "-c", _SPACY_START, repeats=3).seconds, 3
     (path := bench.folder / "sentence.txt").write_text(SENTENCE)
-    yield Row("Start, CLI", None, bench.parse(path, repeats=5)[0].seconds, "s", *peer)
-    script = f"import parser; parser.load({bench.model!r})({SENTENCE!r})"
-    yield Row("Start, API", None, run(sys.executable, "-c", script, repeats=5).seconds, "s", *peer)
+    script = f"import parser; print(parser.load({bench.model!r})({SENTENCE!r}).words, flush=True)"
+    commands = [
+        (sys.executable, "-c", _SPACY_START),
+        (*TREESENSE, "parse", path, "--model", bench.model),
+        (sys.executable, "-c", script),
+    ]
+    turns = [list(map(seconds_to_output, commands)) for _ in range(5)]
+    peer, cli, api = map(min, zip(*turns, strict=True))
+    yield Row("Start, CLI", None, cli, "s", "spaCy", peer, 3)
+    yield Row("Start, API", None, api, "s", "spaCy", peer, 3)
     yield Row("`--help`", None, run(*TREESENSE, "--help", repeats=5).seconds, "s", limit=0.2)
 
 

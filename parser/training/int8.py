@@ -50,6 +50,13 @@ def _operator(name: str, shape: list[Any], *inputs: Tensor | None, **options: An
     return apply(name, [int(size) for size in shape], options, *inputs)
 
 
+def _padded(weights: Tensor, before: int = _PINS, after: int = _PINS) -> Tensor:
+    """On the last axis. `functional.pad` exports as twenty operators, which slow every start."""
+    shape = [int(size) for size in weights.shape[:-1]]
+    ends = [torch.zeros(*shape, size, dtype=weights.dtype) for size in (before, after)]
+    return torch.cat([ends[0], weights, ends[1]], dim=-1)
+
+
 def _holder(weights: dict[str, Tensor], module: nn.Module) -> Any:
     for name, tensor in weights.items():
         module.register_buffer(name, tensor)
@@ -104,7 +111,7 @@ class Int8BiLstm(nn.Module):
         # Each of these is [direction, gate and unit]. An added unit repeats a row, then silenced.
         units = torch.stack([torch.arange(-_PINS, size), torch.arange(size + _PINS)]).unsqueeze(1)
         gates = torch.tensor([[0], [3], [1], [2]])  # in ONNX's order
-        self._rows = (gates * size + units % size).flatten(1)
+        self._rows = [rows.flatten() for rows in gates * size + units % size]
         self._is_own = ((units >= 0) & (units < size)).float().repeat(1, 4, 1).flatten(1)
         signs = torch.where((gates == 2) & (units % 2 == 1), -1, 1).flatten(1)
         self._pins = _SATURATED * signs * (1 - self._is_own)
@@ -112,12 +119,13 @@ class Int8BiLstm(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         biases = [self._vectors("bias_ih") + self._pins, self._vectors("bias_hh")]
         zeros = torch.zeros(2, 4 * self._size, dtype=torch.int8)
+        forward, backward = self._gates("weight_hh")
         outputs = _operator(
             _LSTM,
             [inputs.shape[0], 2, inputs.shape[1], self._size],
             inputs.clamp(*self.range),
-            self._matrices("weight_ih", [(_PINS, _PINS)] * 2),
-            self._matrices("weight_hh", [(_PINS, 0), (0, _PINS)]),
+            _padded(torch.stack(self._gates("weight_ih"))).transpose(1, 2),
+            torch.stack([_padded(forward, after=0), _padded(backward, before=0)]).transpose(1, 2),
             torch.cat(biases, dim=1),
             *[None] * 4,
             *(self._vectors("weight_ih", SCALE), zeros),
@@ -130,14 +138,11 @@ class Int8BiLstm(nn.Module):
             "Reshape", [*inputs.shape], outputs.transpose(1, 2), torch.tensor([0, 0, -1])
         )
 
-    def _matrices(self, name: str, paddings: list[tuple[int, int]]) -> Tensor:
-        """``[direction, input, gate and unit]``, in which the added inputs weigh nothing."""
-        return torch.stack(list(map(functional.pad, self._gates(name), paddings))).transpose(1, 2)
-
     def _vectors(self, name: str, suffix: str = "") -> Tensor:
         return torch.stack(self._gates(name, suffix)) * self._is_own
 
     def _gates(self, name: str, suffix: str = "") -> list[Tensor]:
+        """For each direction, ``[gate and unit, ...]``."""
         directions = [getattr(self.lstm, f"{name}_l0{way}{suffix}") for way in ("", "_reverse")]
         return [own.index_select(0, rows) for own, rows in zip(directions, self._rows, strict=True)]
 
@@ -153,14 +158,14 @@ class Int8Encoder(Encoder):
         self.__dict__ = encoder.__dict__  # its layers and weights, under their stored names
 
     def read(self, stream: Tensor, word_mask: Tensor | None) -> Tensor:
-        width, ends = len(self.root), (_PINS, _PINS)
+        width = len(self.root)
         wider = width + 2 * _PINS
-        stream = functional.pad(stream, ends)
+        stream = functional.pad(stream, (_PINS, _PINS))
         layers: Any = zip(self.norms, self.layers, self.gains, strict=True)
         for norm, layer, gain in layers:
             extremes = torch.tensor(layer.range)
-            weight = functional.pad(norm.weight * (width / wider) ** 0.5, ends)
+            weight = _padded(norm.weight * (width / wider) ** 0.5)
             bias = torch.cat([extremes, norm.bias, extremes])
             inputs = functional.layer_norm(stream, [wider], weight, bias, norm.eps)
-            stream = stream + functional.pad(gain, ends) * layer(inputs)
+            stream = stream + _padded(gain) * layer(inputs)
         return stream[..., _PINS:-_PINS]

@@ -15,7 +15,7 @@ def test_it_answers_as_a_sorted_list_does(words, sought, block):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sorted_lines, "_BLOCK", block)
         lines = SortedLines(text)
-        assert [lines[index] for index in range(len(lines))] == listed and bytes(lines) == text
+        assert list(lines) == listed and len(lines) == len(listed)
         assert [lines.find(f"{word}\n") for word in listed] == list(range(len(listed)))
         assert (sought in lines) == (sought in words)
         assert list(lines.starting_with(sought)) == [w for w in listed if w.startswith(sought)]
