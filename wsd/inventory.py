@@ -28,6 +28,9 @@ from wsd.sorted_lines import SortedLines
 FILE_NAME = "senses.npz"
 USER_VERSION = "user labels"
 
+Numbers = NDArray[np.integer]
+"""Of whichever type is wide enough: convert them before any arithmetic."""
+
 _ARRAYS = ("offsets", "vector_rows", "counts", "is_name", "tail_ids", "namers", "synset_numbers")
 _TEXTS = ("version", "tails", "openers", "second_words")
 _INSULTING = ("disparagement.n.01", "ethnic_slur.n.01")
@@ -55,13 +58,13 @@ class Inventory:
     version: str
     names: SortedLines  # [entries] "lemma<tab>POS"
     offsets: NDArray[np.int32]  # [entries + 1] entry e has the senses offsets[e]:offsets[e + 1]
-    vector_rows: NDArray[np.int32]  # -1 where no word of the synset is polysemous
-    counts: NDArray[np.int32]  # how often the sense was seen in annotated text
+    vector_rows: Numbers  # -1 where no word of the synset is polysemous
+    counts: Numbers  # how often the sense was seen in annotated text
     is_name: NDArray[np.bool_]  # WordNet writes the lemma with a capital, and it is no slur
     tails: tuple[str, ...]  # the distinct ends of WordNet keys after the lemma, or users' keys
-    tail_ids: NDArray[np.int32]
-    namers: NDArray[np.int32]  # the sense that gives the synset its name, minus this sense's id
-    synset_numbers: NDArray[np.int32]  # for such a sense, the 1 of "bank.n.01"
+    tail_ids: Numbers
+    namers: Numbers  # the sense that gives the synset its name, minus this sense's id
+    synset_numbers: Numbers  # for such a sense, the 1 of "bank.n.01"
     second_words: dict[str, str]  # of expressions, by first word, each between tabs
 
     def __post_init__(self) -> None:
@@ -72,7 +75,7 @@ class Inventory:
 
     @cached_property
     def n_vectors(self) -> int:
-        return int(self.vector_rows.max(initial=-1)) + 1
+        return int(self.vector_rows.astype(int).max(initial=-1)) + 1
 
     def entry(self, lemma: str, pos: str) -> int:
         """The entry of a lemma under a UPOS tag, or -1."""
@@ -171,15 +174,14 @@ class Inventory:
         path = folder / FILE_NAME
         try:
             with path.open("rb") as file, np.load(file) as stored:
-                names = SortedLines(stored["names"].tobytes())
+                names = SortedLines(stored["names"].data)
                 version, tails, openers, seconds = (
                     stored[name].tobytes().decode() for name in _TEXTS
                 )
-                arrays = {name: stored[name].astype(np.int32, copy=False) for name in _ARRAYS}
+                arrays = {name: stored[name] for name in _ARRAYS}
         except (OSError, EOFError, KeyError, ValueError, BadZipFile, zlib.error) as error:
             raise DataError(f"cannot read the sense inventory ({error})", path) from error
         arrays["offsets"] = arrays["offsets"].cumsum(dtype=np.int32)
-        arrays["is_name"] = arrays["is_name"].astype(bool)
         tabbed = _lines("\t" + seconds.replace("\n", "\t\n\t"))
         second_words = dict(zip(_lines(openers), tabbed, strict=True))
         return cls(version, names, tails=_lines(tails), second_words=second_words, **arrays)

@@ -15,7 +15,7 @@ class SortedLines(Sequence[str]):
     As separate strings, WordNet's 150,000 lemmas would be slow to load and far larger.
     """
 
-    def __init__(self, text: bytes) -> None:
+    def __init__(self, text: bytes | memoryview) -> None:
         self._text = b"\n" + text
         breaks = (np.frombuffer(self._text, np.uint8) == ord("\n")).nonzero()[0]
         self._breaks = array("i", breaks.astype(np.intc).tobytes())  # before each line, and last

@@ -127,7 +127,8 @@ def induce(
     """
     from tqdm import tqdm
 
-    from parser.runtime.folder import check_replaceable, copy_with, find_model, read_description
+    from parser.runtime.folder import find_model, read_description
+    from parser.runtime.saving import check_replaceable, copy_with
     from wsd import induction
     from wsd.subtags import LEXICON_NAME
 

@@ -3,7 +3,6 @@
 import codecs
 import errno
 import gzip
-import hashlib
 import io
 import os
 import re
@@ -41,6 +40,8 @@ def is_gzip(path: FilePath) -> bool:
 
 
 def file_digest(path: FilePath) -> str:
+    import hashlib
+
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

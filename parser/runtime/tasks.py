@@ -6,7 +6,6 @@ hands tasks out only cuts text and joins results.
 
 from __future__ import annotations
 
-import hashlib
 import os
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -39,6 +38,8 @@ class Job:
 
     def pinned(self) -> Job:
         """The same job, tied to what its files hold now and not to the working directory."""
+        import hashlib
+
         from parser.runtime.folder import find_model
 
         folder = find_model(self.model)

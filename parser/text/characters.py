@@ -48,7 +48,7 @@ _GRAPHEME = (
     rf"[{SPACE}][{SPACE}{INVISIBLE}]*+|\p{{GCB=Prepend}}++(?=[{SPACE}])"
     rf"|(?:\p{{RI}}{{2}}|\X)(?:(?=[{_EXTENDING}])\X)*+"
 )
-GRAPHEME = regex.compile(f"(?V1){_GRAPHEME}")
+GRAPHEME = f"(?V1){_GRAPHEME}"  # compiled on first use, which ASCII text never makes
 # Steps over plain ASCII, so that one emoji does not slow a whole page down.
 _OTHER_GRAPHEME = rf"(?V1)[\x00-~]+(?=[\x00-~])(*SKIP)(*FAIL)|{_GRAPHEME}"
 

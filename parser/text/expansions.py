@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+import regex
+
 from parser.text.characters import GRAPHEME
 from parser.text.normalise import normalise
 
@@ -63,11 +65,11 @@ class Expansions:
 
 
 def split_graphemes(token: str) -> list[str]:
-    return list(token) if token.isascii() else GRAPHEME.findall(token)
+    return list(token) if token.isascii() else regex.findall(GRAPHEME, token)
 
 
 def fold(form: str) -> str:
     """Normalised and in lower case."""
     if form.isascii():
         return form.lower()
-    return "".join(normalise(piece).lower() for piece in GRAPHEME.findall(form))
+    return "".join(normalise(piece).lower() for piece in regex.findall(GRAPHEME, form))

@@ -44,8 +44,7 @@ class KeyTable:
         self._shift = np.array(64 - bits, np.uint64)
         self._keys = np.concatenate([np.zeros(1, np.uint64), keys])
         self._rows = np.zeros(1 << bits, np.int32)
-        slots, firsts = np.unique(self._slots(keys), return_index=True)
-        self._rows[slots] = firsts + 1
+        self._rows[self._slots(keys)[::-1]] = np.arange(len(keys), 0, -1)  # the last write stays
 
     def find(self, keys: Hashes) -> Indices:
         rows = self._rows.take(self._slots(keys)).astype(np.intp)

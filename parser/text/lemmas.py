@@ -5,7 +5,6 @@ cut and the suffix to add. The casing ``whole`` replaces one whole word, as in "
 """
 
 from collections.abc import Callable
-from difflib import SequenceMatcher
 from functools import lru_cache
 
 _CASINGS: dict[str, Callable[[str], str]] = {
@@ -27,6 +26,8 @@ def edit_rule(form: str, lemma: str) -> str:
 
 
 def _rule_with(casing: str, form: str, lemma: str) -> tuple[str, ...]:
+    from difflib import SequenceMatcher
+
     cased = _CASINGS[casing](form)
     if cased == lemma:
         return casing, "", "", "", ""

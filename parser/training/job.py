@@ -14,7 +14,8 @@ from parser.formats.conllu import check_tree, read_conllu
 from parser.formats.inputs import open_source
 from parser.pipeline import Pipeline
 from parser.runtime.batching import check_length
-from parser.runtime.folder import check_replaceable, read_description
+from parser.runtime.folder import read_description
+from parser.runtime.saving import check_replaceable
 from parser.senses.corpora import labelled_sentences
 from parser.training.recipe import Recipe, read_recipe
 

@@ -15,9 +15,10 @@ from parser.formats.files import read_blocks
 from parser.network.devices import find_device
 from parser.network.weights import load_network
 from parser.runtime.description import Calibration
-from parser.runtime.folder import CARD, save_model
+from parser.runtime.folder import CARD
 from parser.runtime.model import Model
 from parser.runtime.onnx_backend import OnnxBackend
+from parser.runtime.saving import save_model
 from parser.runtime.torch_backend import TorchBackend
 from parser.text.segmenter import Segmenter
 from parser.training.batches import TrainingBatches

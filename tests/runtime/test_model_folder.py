@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from parser import MissingExtraError, ModelError, TreesenseError, load
-from parser.runtime.folder import BUNDLED, copy_with, read_description
+from parser.runtime.folder import BUNDLED, read_description
+from parser.runtime.saving import copy_with
 
 VERSION_1 = Path(__file__).parent.parent / "fixtures" / "model-version-1"
 FILES = sorted(path.name for path in VERSION_1.iterdir() if path.name != "README.md")
