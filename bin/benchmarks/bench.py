@@ -57,6 +57,11 @@ def seconds(call):
     return time.perf_counter() - start
 
 
+def best_seconds(call):
+    """For short calls, in one of which Python may search this large process for garbage."""
+    return min(seconds(call) for _ in range(3))
+
+
 def exhaust(items):
     for _ in items:
         pass

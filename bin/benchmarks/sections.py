@@ -12,6 +12,7 @@ from benchmarks.bench import (
     SENTENCE,
     TREESENSE,
     Unavailable,
+    best_seconds,
     exhaust,
     pinned,
     require,
@@ -201,7 +202,7 @@ def evaluate(bench):
     udeval = run(Path(sys.executable).with_name("udeval"), "-v", gold, system, repeats=3)
     ours = run(*TREESENSE, "evaluate", gold, system, repeats=3)
     yield rate("Evaluate, CLI", n_words, ours.seconds, "udeval", n_words / udeval.seconds, 2)
-    elapsed = seconds(lambda: score(list(read_conllu(gold)), list(read_conllu(system))))
+    elapsed = best_seconds(lambda: score(list(read_conllu(gold)), list(read_conllu(system))))
     yield rate("Evaluate, API", n_words, elapsed)
 
 
@@ -215,8 +216,10 @@ def search(bench):
     n_words, (_, parsed) = bench.small.n_words, bench.parse(bench.small.path)
     document = Document(list(read_conllu(parsed)))
     yield rate("Extract, CLI", n_words, run(*TREESENSE, "extract", parsed).seconds)
-    yield rate("Extract, API", n_words, seconds(lambda: [each.triples() for each in document]))
-    yield rate("Components, API", n_words, seconds(lambda: [each.components for each in document]))
+    yield rate("Extract, API", n_words, best_seconds(lambda: [each.triples() for each in document]))
+    yield rate(
+        "Components, API", n_words, best_seconds(lambda: [each.components for each in document])
+    )
     usage = run(*TREESENSE, "show", parsed, "--format", "html")
     yield rate("Show as HTML, CLI", n_words, usage.seconds)
     yield rate("Show as HTML, API", n_words, seconds(lambda: exhaust(render_page(document))))

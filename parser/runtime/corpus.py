@@ -74,9 +74,8 @@ def _write_file(
     """Write results up to the end of a file, numbering the sentences that came from text."""
     numbers = count(1)
     while result := next(results, None):
-        for text in result.texts:
-            before, gap, after = text.partition(result.gap)
-            stream.write(f"{before}{next(numbers)}{after}" if gap else text)
+        for parts in result.sentences:
+            stream.write(str(next(numbers)).join(parts) if parts[1:] else parts[0])
         stream.flush()
         advance(result.n_words)
 

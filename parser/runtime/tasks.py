@@ -55,13 +55,12 @@ class Job:
 
 
 class Result(NamedTuple):
-    """Formatted sentences. Those that came from text have `gap` where their number belongs.
+    """Formatted sentences. Those that came from text are in two parts, around their number.
 
     A number depends on all earlier pieces, which a task does not see.
     """
 
-    texts: list[str]
-    gap: str
+    sentences: list[list[str]]
     n_words: int
 
 
@@ -99,4 +98,5 @@ def run_task(job: Job, piece: Piece | TextPiece) -> Result:
 
         write = format_jsonl
     # One text for the whole piece, and its copies, would leave megabytes of holes in the heap.
-    return Result([write([sentence]) for sentence in sentences], gap, sum(map(len, sentences)))
+    parts = [write([sentence]).split(gap) for sentence in sentences]
+    return Result(parts, sum(map(len, sentences)))

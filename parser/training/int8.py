@@ -111,7 +111,8 @@ class Int8BiLstm(nn.Module):
         # Each of these is [direction, gate and unit]. An added unit repeats a row, then silenced.
         units = torch.stack([torch.arange(-_PINS, size), torch.arange(size + _PINS)]).unsqueeze(1)
         gates = torch.tensor([[0], [3], [1], [2]])  # in ONNX's order
-        self._rows = [rows.flatten() for rows in gates * size + units % size]
+        directions = torch.arange(2).view(2, 1, 1)
+        self._rows = ((4 * directions + gates) * size + units % size).flatten(1)
         self._is_own = ((units >= 0) & (units < size)).float().repeat(1, 4, 1).flatten(1)
         signs = torch.where((gates == 2) & (units % 2 == 1), -1, 1).flatten(1)
         self._pins = _SATURATED * signs * (1 - self._is_own)
@@ -119,13 +120,13 @@ class Int8BiLstm(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         biases = [self._vectors("bias_ih") + self._pins, self._vectors("bias_hh")]
         zeros = torch.zeros(2, 4 * self._size, dtype=torch.int8)
-        forward, backward = self._gates("weight_hh")
+        forward, backward = self._stored("weight_hh")
         outputs = _operator(
             _LSTM,
             [inputs.shape[0], 2, inputs.shape[1], self._size],
             inputs.clamp(*self.range),
-            _padded(torch.stack(self._gates("weight_ih"))).transpose(1, 2),
-            torch.stack([_padded(forward, after=0), _padded(backward, before=0)]).transpose(1, 2),
+            _padded(self._gates(self._stored("weight_ih"))).transpose(1, 2),
+            self._gates([_padded(forward, after=0), _padded(backward, before=0)]).transpose(1, 2),
             torch.cat(biases, dim=1),
             *[None] * 4,
             *(self._vectors("weight_ih", SCALE), zeros),
@@ -139,12 +140,14 @@ class Int8BiLstm(nn.Module):
         )
 
     def _vectors(self, name: str, suffix: str = "") -> Tensor:
-        return torch.stack(self._gates(name, suffix)) * self._is_own
+        return self._gates(self._stored(name, suffix)) * self._is_own
 
-    def _gates(self, name: str, suffix: str = "") -> list[Tensor]:
-        """For each direction, ``[gate and unit, ...]``."""
-        directions = [getattr(self.lstm, f"{name}_l0{way}{suffix}") for way in ("", "_reverse")]
-        return [own.index_select(0, rows) for own, rows in zip(directions, self._rows, strict=True)]
+    def _gates(self, directions: list[Tensor]) -> Tensor:
+        """``[direction, gate and unit, ...]``"""
+        return torch.cat(directions)[self._rows]
+
+    def _stored(self, name: str, suffix: str = "") -> list[Tensor]:
+        return [getattr(self.lstm, f"{name}_l0{way}{suffix}") for way in ("", "_reverse")]
 
 
 class Int8Encoder(Encoder):
