@@ -119,6 +119,7 @@ class _Finder:
         words = self._inventory.words_after(lemma)
         if form != lemma:
             words += self._inventory.words_after(form)
+        # One string where they are equal, as readings are kept.
         return _Reading(entry, form, form if form == lemma else lemma, words)
 
     def _best_lemma(self, form: str, lemma: str, upos: str | None) -> tuple[str, int]:

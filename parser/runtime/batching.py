@@ -42,7 +42,7 @@ def batches(model: Model, sentences: Sequence[Sentence]) -> Iterator[Batch]:
     by_length.pop(0, None)
     if not by_length:
         return
-    forms = [normalise_all(sentence.forms) for sentence in sentences]
+    forms = normalise_all([sentence.forms for sentence in sentences])
     rows_of, in_context = model.embed(chain.from_iterable(forms)), None
     if model.description.network.transformer is not None:
         edges = np.fromiter(accumulate(map(len, forms), initial=0), np.intp)

@@ -3,6 +3,7 @@
 import unicodedata
 import zlib
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,6 @@ _GRAPHEME = (
     rf"[{SPACE}][{SPACE}{INVISIBLE}]*+|\p{{GCB=Prepend}}++(?=[{SPACE}])"
     rf"|(?:\p{{RI}}{{2}}|\X)(?:(?=[{_EXTENDING}])\X)*+"
 )
-GRAPHEME = f"(?V1){_GRAPHEME}"  # compiled on first use, which ASCII text never makes
 # Steps over plain ASCII, so that one emoji does not slow a whole page down.
 _OTHER_GRAPHEME = rf"(?V1)[\x00-~]+(?=[\x00-~])(*SKIP)(*FAIL)|{_GRAPHEME}"
 
@@ -98,6 +98,16 @@ def read_graphemes(text: str) -> Graphemes:
     if not text.isprintable():
         text = np.where(is_visible, points, np.uint32(ord(" "))).tobytes().decode("utf-32-le")
     return Graphemes(text, starts, ends, kinds.take(starts), codes)
+
+
+def split_graphemes(token: str) -> list[str]:
+    return list(token) if token.isascii() else _grapheme_pattern().findall(token)
+
+
+@cache
+def _grapheme_pattern() -> regex.Pattern[str]:
+    """Compiled on first use, which ASCII text never makes."""
+    return regex.compile(f"(?V1){_GRAPHEME}")
 
 
 def _describe(point: int) -> None:

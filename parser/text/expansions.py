@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-import regex
-
-from parser.text.characters import GRAPHEME
+from parser.text.characters import split_graphemes
 from parser.text.normalise import normalise
 
 MAX_AFFIX_GRAPHEMES = 8
@@ -64,12 +62,8 @@ class Expansions:
         return max(options)[1]
 
 
-def split_graphemes(token: str) -> list[str]:
-    return list(token) if token.isascii() else regex.findall(GRAPHEME, token)
-
-
 def fold(form: str) -> str:
     """Normalised and in lower case."""
     if form.isascii():
         return form.lower()
-    return "".join(normalise(piece).lower() for piece in regex.findall(GRAPHEME, form))
+    return "".join(normalise(piece).lower() for piece in split_graphemes(form))

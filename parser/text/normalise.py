@@ -1,6 +1,7 @@
 """The spelling of a word that models see. Documents keep the user's own."""
 
 import unicodedata
+from itertools import chain, filterfalse
 
 _PLAIN = str.maketrans(
     {
@@ -22,6 +23,10 @@ def normalise(form: str) -> str:
     return unicodedata.normalize("NFC", form.translate(_PLAIN)) or form
 
 
-def normalise_all(forms: list[str]) -> list[str]:
-    """The list itself, if nothing in it can change."""
-    return forms if "".join(forms).isascii() else list(map(normalise, forms))
+def normalise_all(sentences: list[list[str]]) -> list[list[str]]:
+    """Each distinct form once. Gives the lists themselves if nothing in them can change."""
+    unusual = set(filterfalse(str.isascii, chain.from_iterable(sentences)))
+    if not unusual:
+        return sentences
+    plain = {form: normalise(form) for form in unusual}
+    return [[plain.get(form, form) for form in forms] for forms in sentences]
